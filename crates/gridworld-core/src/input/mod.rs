@@ -1,0 +1,12 @@
+//! Reading TOML so that any value can be replaced by its path, and any error points at a line.
+
+mod de;
+mod document;
+mod error;
+mod node;
+mod values;
+
+pub use document::{Document, read_text};
+pub use error::{Error, Fault, suggestion};
+pub use node::{Node, Value};
+pub use values::{Form, Fraction, Random, Real};

@@ -1,0 +1,38 @@
+//! Turns a gridworld written in TOML into a sparse transition table.
+//!
+//! A [`Document`] is parsed text that remembers where each value was written. A [`World`] is a validated
+//! grid with its rules. A [`Table`] is what solvers see: states, actions and outcomes, and no coordinates.
+//!
+//! ```
+//! use gridworld_core::{Action, World};
+//!
+//! let world = World::from_toml(
+//!     r#"
+//!     [world]
+//!     map = "S.G"
+//!     gamma = 0.9
+//!     slip = 0.2
+//!
+//!     [tiles]
+//!     G = { reward = 1, terminal = true }
+//!     "#,
+//! )?;
+//! let table = world.table();
+//! let right = table.actions().iter().position(|&action| action == Action::Right).unwrap();
+//! let forward = &table.row(1).outcomes(right)[0];
+//! assert_eq!((forward.next(1), forward.probability, forward.reward), (2, 0.8, 1.0));
+//! assert!(forward.ends());
+//! # Ok::<(), gridworld_core::Error>(())
+//! ```
+#![warn(missing_docs)]
+
+mod action;
+pub mod input;
+pub mod limits;
+mod table;
+mod world;
+
+pub use action::{Action, ActionSet, MAX_ACTIONS};
+pub use input::{Document, Error, Fault};
+pub use table::{Outcome, Row, Table, Target};
+pub use world::{Cell, TileSpec, World, WorldSpec};

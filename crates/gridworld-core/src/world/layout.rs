@@ -1,0 +1,210 @@
+//! Puts tiles on the grid, and checks that what is placed can work.
+
+use std::io;
+
+use rustc_hash::FxHashSet;
+
+use super::drawing::Drawing;
+use super::generate::SYMBOLS;
+use super::spec::{Coordinates, WorldSpec};
+use super::tiles::{Tile, Tiles, position};
+use super::{Rules, World};
+use crate::input::Fault;
+
+pub(super) fn lay_out(
+    rules: Rules,
+    spec: &WorldSpec,
+    tiles: Tiles,
+    load: &dyn Fn(&str) -> io::Result<String>,
+) -> Result<World, Fault> {
+    let grid = draw(spec, &tiles, load).map_err(|fault| fault.under(["world"]))?;
+    let mut world =
+        World { rules, grid, tiles: tiles.list, starts: Vec::new(), barriers: FxHashSet::default() };
+    let hidden = world.place(&tiles.placements, spec.generate.is_some())?;
+    world.index_tiles(hidden);
+    world.check_landings()?;
+    for (number, &pair) in spec.barriers.iter().enumerate() {
+        world.add_barrier(pair).map_err(|fault| fault.under([number]).under(["world", "barriers"]))?;
+    }
+    Ok(world)
+}
+
+fn draw(
+    spec: &WorldSpec,
+    tiles: &Tiles,
+    load: &dyn Fn(&str) -> io::Result<String>,
+) -> Result<Drawing, Fault> {
+    // A lookup by byte spares large maps a search per cell.
+    let mut by_byte = [None; 128];
+    for (index, tile) in tiles.list.iter().enumerate() {
+        if let &[byte] = tile.name.as_bytes() {
+            by_byte[usize::from(byte)] = Some(index as u16);
+        }
+    }
+    let meaning = |symbol: &str| {
+        let index = match symbol.as_bytes() {
+            &[byte] => by_byte[usize::from(byte)],
+            _ => position(&tiles.list, symbol).map(|index| index as u16),
+        };
+        index.ok_or_else(|| {
+            format!("unknown tile `{symbol}`; define it under [tiles], or draw `.`, `#` or `S`")
+        })
+    };
+    let built_in = |symbol| meaning(symbol).map_err(Fault::new);
+    match (&spec.map, &spec.file, &spec.generate) {
+        (Some(map), None, None) => Drawing::parse(map, meaning).map_err(|fault| fault.under(["map"])),
+        (None, Some(file), None) => {
+            let text =
+                load(file).map_err(|e| Fault::new(format!("cannot read {file}: {e}")).under(["file"]))?;
+            let drawing = if Drawing::is_moving_ai(&text) {
+                Drawing::parse_moving_ai(&text, built_in(".")?, built_in("#")?)
+            } else {
+                Drawing::parse(&text, meaning)
+            };
+            drawing.map_err(|fault| fault.in_file(file, &text).under(["file"]))
+        }
+        (None, None, Some(generator)) => {
+            let mut drawing = generator.draw().map_err(|fault| fault.under(["generate"]))?;
+            // A start or goal that the scenario places itself replaces the generator's.
+            let placed =
+                |symbol| meaning(symbol).is_ok_and(|tile| !tiles.placements[usize::from(tile)].is_empty());
+            let meanings =
+                SYMBOLS.map(|s| meaning(if matches!(s, "S" | "G") && placed(s) { "." } else { s }).ok());
+            for cell in &mut drawing.cells {
+                *cell = meanings[usize::from(*cell)].ok_or_else(|| {
+                    Fault::new("hazards are drawn as `X`; define it under [tiles]")
+                        .under(["generate", "hazards"])
+                })?;
+            }
+            Ok(drawing)
+        }
+        _ => Err(Fault::new("exactly one of `map`, `file` and `generate` is required")),
+    }
+}
+
+impl World {
+    fn state_at(&self, [row, column]: Coordinates) -> Result<usize, Fault> {
+        let (rows, columns) = (self.rows() as i64, self.columns() as i64);
+        if (0..rows).contains(&row) && (0..columns).contains(&column) {
+            return Ok((row * columns + column) as usize);
+        }
+        Err(Fault::new(format!(
+            "[{row}, {column}] is off the grid; cells are [row, col], from [0, 0] at the top left to [{}, {}]",
+            rows - 1,
+            columns - 1
+        )))
+    }
+
+    fn describe(&self, state: usize) -> String {
+        format!("[{}, {}]", state / self.columns(), state % self.columns())
+    }
+
+    /// Applies `at`. A tile with effects replaces what is drawn; a marker shares its cell.
+    ///
+    /// Returns the markers that the grid does not show, each with its state.
+    fn place(
+        &mut self,
+        placements: &[Vec<Coordinates>],
+        generated: bool,
+    ) -> Result<Vec<(usize, usize)>, Fault> {
+        let floor = position(&self.tiles, ".").expect("floor is built in");
+        let shares = |index: usize| self.tiles[index].is_marker() && index != floor;
+        let mut indices: Vec<usize> =
+            (0..placements.len()).filter(|&at| !placements[at].is_empty()).collect();
+        indices.sort_by_key(|&index| shares(index));
+
+        let (mut hidden, mut placed) = (Vec::new(), FxHashSet::default());
+        for index in indices {
+            for (number, &cell) in placements[index].iter().enumerate() {
+                let tile = &self.tiles[index];
+                let here = |fault: Fault| fault.under([number]).under(["tiles", &tile.name, "at"]);
+                let state = self.state_at(cell).map_err(here)?;
+                let (old, under) = (usize::from(self.grid.cells[state]), self.tile(state));
+                // A generator's obstacles give way, or sweeping its seed would fail at random.
+                let gives_way = generated && !placed.contains(&state) && (under.wall || &*under.name == "H");
+                if under.wall && !tile.wall && index != floor && !gives_way {
+                    return Err(here(Fault::new(format!(
+                        "{cell:?} is a wall; cells are [row, col], from 0"
+                    ))));
+                }
+                if shares(index) && !gives_way && (old != floor || !under.is_marker()) {
+                    hidden.push((index, state));
+                    continue;
+                }
+                if !placed.insert(state) && old != index && !shares(index) {
+                    return Err(here(Fault::new(format!(
+                        "{cell:?} already holds the tile `{}`",
+                        under.name
+                    ))));
+                }
+                hidden.extend(shares(old).then_some((old, state)));
+                self.grid.cells[state] = index as u16;
+            }
+        }
+        Ok(hidden)
+    }
+
+    /// Records which cells each tile is on, and where episodes start.
+    fn index_tiles(&mut self, hidden: Vec<(usize, usize)>) {
+        let mut listed: Vec<bool> = self.tiles.iter().map(|tile| tile.start).collect();
+        self.tiles.iter().filter_map(|tile| tile.jump).for_each(|target| listed[target] = true);
+        let drawn = self.grid.cells.iter().enumerate().map(|(state, &tile)| (usize::from(tile), state));
+        for (index, state) in drawn.chain(hidden) {
+            self.tiles[index].count += 1;
+            if listed[index] {
+                self.tiles[index].cells.push(state as u32);
+            }
+        }
+        for tile in &mut self.tiles {
+            tile.cells.sort_unstable();
+            tile.cells.dedup();
+            if tile.start {
+                self.starts.extend(&tile.cells);
+            }
+        }
+        self.starts.sort_unstable();
+        self.starts.dedup();
+    }
+
+    /// Starts and jumps must put the agent where it can act.
+    fn check_landings(&self) -> Result<(), Fault> {
+        let obstacle = |tile: &Tile| {
+            let state = *tile.cells.iter().find(|&&state| !self.tile(state as usize).can_stand())? as usize;
+            let there = self.tile(state);
+            let why = match (there.wall, there.ending) {
+                (true, _) => "is a wall",
+                (_, Some(_)) => "ends the episode on entry",
+                _ => "jumps on entry",
+            };
+            Some(format!("{}, which cannot be stood on: `{}` {why}", self.describe(state), there.name))
+        };
+        for tile in &self.tiles {
+            if let Some(place) = tile.start.then(|| obstacle(tile)).flatten() {
+                return Err(
+                    Fault::new(format!("episodes would start at {place}")).under(["tiles", &tile.name])
+                );
+            }
+            let Some(target) = tile.jump.filter(|_| tile.count > 0).map(|index| &self.tiles[index]) else {
+                continue;
+            };
+            let problem = match obstacle(target) {
+                Some(place) => format!("the jump would land on {place}"),
+                None if target.count == 0 => {
+                    format!("`{}` is not on the grid; draw it or use `at`", target.name)
+                }
+                None => continue,
+            };
+            return Err(Fault::new(problem).under(["tiles", &tile.name, "jump"]));
+        }
+        Ok(())
+    }
+
+    fn add_barrier(&mut self, [a, b]: [Coordinates; 2]) -> Result<(), Fault> {
+        let (first, second) = (self.state_at(a)?, self.state_at(b)?);
+        if a[0].abs_diff(b[0]) + a[1].abs_diff(b[1]) != 1 {
+            return Err(Fault::new(format!("{a:?} and {b:?} do not share a side; cells are [row, col]")));
+        }
+        self.barriers.insert((first.min(second) as u32, first.max(second) as u32));
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! `[world]` and `[tiles]` as they are written.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::generate::Generator;
+use crate::Action;
+use crate::input::{Form, Fraction, Random, Real};
+
+/// `[row, col]`, from 0 at the top left.
+pub(super) type Coordinates = [i64; 2];
+
+/// The grid and the rules that hold all over it.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WorldSpec {
+    /// The rows: `.` is floor, `#` a wall, `S` a start, and any other character a tile.
+    pub(super) map: Option<String>,
+    /// A MovingAI `.map` or a text file of rows, relative to the scenario.
+    pub(super) file: Option<String>,
+    /// A seeded map generator.
+    pub(super) generate: Option<Generator>,
+    /// The discount, from 0 to 1.
+    pub(super) gamma: Fraction,
+    /// Paid by a step that pays no tile reward. Default 0.
+    pub(super) step_reward: Option<Random>,
+    /// Added when a wall, barrier or edge blocks the move. Default 0.
+    #[serde(default)]
+    pub(super) bump_reward: Real,
+    /// The chance of going sideways, or a table of chances. Default 0.
+    pub(super) slip: Option<Slip>,
+    /// 4 or 8. Default 4.
+    #[schemars(extend("enum" = [4, 8]))]
+    pub(super) moves: Option<u64>,
+    /// Adds the action `stay`, which never slips.
+    #[serde(default)]
+    pub(super) stay: bool,
+    /// Multiplies `step_reward` when the direction really taken is diagonal. Default 1.
+    pub(super) diagonal_cost: Option<Real>,
+    /// Lets a diagonal move pass a wall's corner.
+    #[serde(default)]
+    pub(super) cut_corners: bool,
+    /// Thin walls, each between two cells that share a side.
+    #[serde(default)]
+    pub(super) barriers: Vec<[Coordinates; 2]>,
+}
+
+/// A kind of cell.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TileSpec {
+    /// Replaces `step_reward`.
+    pub(super) reward: Option<Random>,
+    /// Ends the episode.
+    pub(super) terminal: Option<bool>,
+    /// The name of a tile: the agent lands on one of its cells.
+    pub(super) jump: Option<String>,
+    /// When `reward`, `terminal` and `jump` trigger. Default "enter".
+    #[serde(default)]
+    pub(super) on: Trigger,
+    /// Replaces the world's slip for moves that start here.
+    pub(super) slip: Option<Slip>,
+    /// Pushes moves that start here.
+    pub(super) wind: Option<Wind>,
+    /// Episodes start here, as on `S`.
+    pub(super) start: Option<bool>,
+    /// Cannot be entered, as `#`.
+    pub(super) wall: Option<bool>,
+    /// Cells to place the tile on, each `[row, col]` from 0 at the top left.
+    #[serde(default)]
+    pub(super) at: Vec<Coordinates>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Trigger {
+    /// On the step into the cell.
+    #[default]
+    Enter,
+    /// On any action taken in the cell.
+    Leave,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Wind {
+    /// Where the wind blows to.
+    pub towards: Direction,
+    /// How many cells it pushes.
+    pub cells: Random,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+impl Direction {
+    pub fn offset(self) -> (i32, i32) {
+        Action::ALL[self as usize].offset()
+    }
+}
+
+/// The chance of each way a move can go, seen from the chosen direction. They sum to 1.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+struct SlipTable {
+    forward: Fraction,
+    left: Fraction,
+    right: Fraction,
+    back: Fraction,
+    stay: Fraction,
+}
+
+/// A number p (forward 1 - p, each side p / 2), or `{ forward, left, right, back, stay }`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "Form<Fraction, SlipTable>")]
+pub(super) struct Slip([Real; 5]);
+
+impl Slip {
+    pub const NONE: Slip = Slip([Real(1.0), Real(0.0), Real(0.0), Real(0.0), Real(0.0)]);
+
+    /// The moves that `action` can turn into, with their chances, in a world of 4 or 8 `moves`.
+    pub fn branches(&self, action: Action, moves: usize) -> impl Iterator<Item = (Action, f64)> + use<> {
+        let side = 8 / moves;
+        let chances = if action == Action::Stay { Self::NONE.0 } else { self.0 };
+        let turns = [Some(0), Some(8 - side), Some(side), Some(4), None];
+        let possible = turns.into_iter().zip(chances).filter(|(_, chance)| chance.0 > 0.0);
+        possible.map(move |(turn, chance)| (turn.map_or(Action::Stay, |turn| action.turned(turn)), chance.0))
+    }
+}
+
+impl TryFrom<Form<Fraction, SlipTable>> for Slip {
+    type Error = String;
+
+    fn try_from(form: Form<Fraction, SlipTable>) -> Result<Self, String> {
+        let chances = match form {
+            Form::Short(p) => {
+                return Ok(Self([1.0 - p.get(), p.get() / 2.0, p.get() / 2.0, 0.0, 0.0].map(Real)));
+            }
+            Form::Long(t) => [t.forward, t.left, t.right, t.back, t.stay].map(Fraction::get),
+        };
+        let sum: f64 = chances.iter().sum();
+        if (sum - 1.0).abs() > 1e-9 {
+            let shown = (sum * 1e12).round() / 1e12;
+            return Err(format!("the probabilities sum to {shown}, not 1 (a third can be written \"1/3\")"));
+        }
+        // Dividing by a sum that is off only by rounding would spoil round figures such as 0.7.
+        let scale = if (sum - 1.0).abs() <= 2.0 * f64::EPSILON { 1.0 } else { sum };
+        Ok(Self(chances.map(|chance| Real(chance / scale))))
+    }
+}

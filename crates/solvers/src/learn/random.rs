@@ -1,0 +1,144 @@
+//! A run's randomness: two ChaCha8 streams whose key is the seed.
+//!
+//! Stream 0 gives every step two 32-bit words, one for the agent and one for the world. It is generated
+//! sixteen blocks at a time, one per vector lane, which is several times faster than block by block.
+//! Stream 1 serves everything else.
+
+use fearless_simd::{dispatch, prelude::*, u32x16};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::simd;
+
+/// Steps whose words are generated together.
+pub(super) const BATCH: usize = 256;
+
+/// The share of 32-bit words that lie below the result is `probability`, to within 2^-33.
+pub(super) fn threshold(probability: f64) -> u64 {
+    (probability * (1u64 << 32) as f64 + 0.5) as i64 as u64
+}
+
+/// The words of the next [`BATCH`] steps, and what can be worked out from them in advance.
+#[repr(C, align(64))]
+pub(super) struct Draws {
+    /// The agent explores if this is below its threshold.
+    pub agent: [u32; BATCH],
+    /// The agent's word modulo a number that every count of tied actions divides.
+    pub pick: [u32; BATCH],
+    pub world: [u32; BATCH],
+    /// `stride` times the number of `cuts` at or below the world's word.
+    pub branch: [u32; BATCH],
+}
+
+impl Draws {
+    pub fn new() -> Self {
+        Self { agent: [0; BATCH], pick: [0; BATCH], world: [0; BATCH], branch: [0; BATCH] }
+    }
+
+    /// Draws batch number `batch`. A world with no `cuts` has no chance in it, and needs no words.
+    #[inline(never)]
+    pub fn refill<const MODULUS: u32>(&mut self, seed: u64, batch: u64, cuts: &[u32], stride: u32) {
+        dispatch!(simd::level(), simd => {
+            chacha8(simd, seed, 32 * batch, &mut self.agent);
+            self.pick.iter_mut().zip(&self.agent).for_each(|(pick, word)| *pick = word % MODULUS);
+            if !cuts.is_empty() {
+                chacha8(simd, seed, 32 * batch + 16, &mut self.world);
+                self.branch.fill(0);
+                for &cut in cuts {
+                    let words = self.branch.iter_mut().zip(&self.world);
+                    words.for_each(|(branch, &word)| *branch += if word >= cut { stride } else { 0 });
+                }
+            }
+        })
+    }
+}
+
+/// Sixteen blocks from `first_block`, a multiple of 16: word w of block b goes to `words[16 * w + b]`.
+#[inline(always)]
+fn chacha8<S: Simd>(simd: S, seed: u64, first_block: u64, words: &mut [u32; BATCH]) {
+    let mut start = [0; 16];
+    start[..4].copy_from_slice(&[0x6170_7865, 0x3320_646e, 0x7962_2d32, 0x6b20_6574]);
+    (start[4], start[5], start[13]) = (seed as u32, (seed >> 32) as u32, (first_block >> 32) as u32);
+    let mut x = [u32x16::splat(simd, 0); 16];
+    for word in 0..16 {
+        x[word] = u32x16::splat(simd, start[word]);
+    }
+    x[12] = u32x16::from_fn(simd, |lane| first_block as u32 + lane as u32);
+    let start = x;
+    macro_rules! quarter_rounds {
+        ($([$a:literal $b:literal $c:literal $d:literal])*) => {$(
+            quarter_rounds!($a $b $d 16, $c $d $b 12, $a $b $d 8, $c $d $b 7);
+        )*};
+        ($($sum:literal $add:literal $mix:literal $turn:literal),*) => {$(
+            x[$sum] += x[$add];
+            x[$mix] ^= x[$sum];
+            x[$mix] = x[$mix] << $turn | x[$mix] >> (32 - $turn);
+        )*};
+    }
+    for _ in 0..4 {
+        quarter_rounds!([0 4 8 12] [1 5 9 13] [2 6 10 14] [3 7 11 15] [0 5 10 15] [1 6 11 12] [2 7 8 13] [3 4 9 14]);
+    }
+    for (word, lanes) in words.chunks_exact_mut(16).enumerate() {
+        (x[word] + start[word]).store_slice(lanes);
+    }
+}
+
+fn generator(seed: u64, stream: u64) -> ChaCha8Rng {
+    let mut key = [0; 32];
+    key[..8].copy_from_slice(&seed.to_le_bytes());
+    let mut generator = ChaCha8Rng::from_seed(key);
+    generator.set_stream(stream);
+    generator
+}
+
+/// Stream 1. It uses only raw words, which no release of `rand` changes.
+pub(super) struct Dice(ChaCha8Rng);
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self(generator(seed, 1))
+    }
+
+    #[inline]
+    pub fn word(&mut self) -> u32 {
+        self.0.next_u32()
+    }
+
+    /// A whole number below `count`, each equally likely to within 2^-64.
+    #[inline]
+    pub fn below(&mut self, count: u64) -> u64 {
+        if count == 1 { 0 } else { ((u128::from(self.0.next_u64()) * u128::from(count)) >> 64) as u64 }
+    }
+
+    /// A number in [0, 1).
+    pub fn unit(&mut self) -> f64 {
+        (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_vector_generator_is_chacha8() {
+        for (seed, batch) in [(0, 0), (7, 3), (u64::MAX - 5, 1 << 30)] {
+            let mut draws = Draws::new();
+            draws.refill::<12>(seed, batch, &[1 << 31], 4);
+            let mut reference = generator(seed, 0);
+            reference.set_word_pos(u128::from(batch) * 2 * BATCH as u128);
+            for words in [draws.agent, draws.world] {
+                (0..BATCH).for_each(|at| assert_eq!(words[at % 16 * 16 + at / 16], reference.next_u32()));
+            }
+            assert_eq!(draws.branch, draws.world.map(|word| 4 * (word >> 31)));
+        }
+    }
+
+    /// The published ChaCha8 keystream for a zero key starts 3e 00 ef 2f 89 5f 40 d6.
+    #[test]
+    fn the_stream_matches_the_published_vector() {
+        let mut draws = Draws::new();
+        draws.refill::<12>(0, 0, &[], 4);
+        assert_eq!([draws.agent[0], draws.agent[16]], [0x2fef_003e, 0xd640_5f89]);
+    }
+}

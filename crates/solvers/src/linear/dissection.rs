@@ -1,0 +1,133 @@
+//! Nested dissection: an order of elimination that keeps a grid-like system sparse.
+//!
+//! A level of a breadth-first search cuts the graph in two. Both halves are ordered the same way, and the
+//! cut comes last. On n cells of a plane, elimination then takes about n^1.5 steps.
+
+use crate::lists::Lists;
+
+/// Parts of at most this many nodes are not cut further.
+pub(super) const LEAF: usize = 16;
+/// A node with more neighbours than this, such as the landing of a jump, would spoil every cut.
+const HUB: usize = 48;
+
+/// Nodes that are eliminated together.
+pub(super) struct Front {
+    /// Its nodes are those of the order from the previous front's `end` up to this one.
+    pub end: usize,
+    /// How many earlier fronts it merges: the latest ones not yet merged.
+    pub children: usize,
+}
+
+pub(super) struct Dissection {
+    pub order: Vec<u32>,
+    pub fronts: Vec<Front>,
+}
+
+struct Cutter<'g> {
+    neighbours: &'g Lists<u32>,
+    /// Tells the nodes of the part being searched from all others.
+    marks: Vec<u32>,
+    last_mark: u32,
+    queue: Vec<u32>,
+    levels: Vec<usize>,
+    result: Dissection,
+}
+
+/// Orders the nodes of an undirected graph.
+pub(super) fn dissect(neighbours: &Lists<u32>) -> Dissection {
+    let count = neighbours.len();
+    let result = Dissection { order: Vec::with_capacity(count), fronts: Vec::new() };
+    let queue = vec![0; count + 1];
+    let mut cutter =
+        Cutter { neighbours, marks: vec![0; count], last_mark: 0, queue, levels: Vec::new(), result };
+    let (hubs, mut rest): (Vec<u32>, Vec<u32>) =
+        (0..count as u32).partition(|&n| neighbours[n as usize].len() > HUB);
+    let children = cutter.order_part(&mut rest, true);
+    cutter.emit(&hubs, children);
+    cutter.result
+}
+
+impl Cutter<'_> {
+    fn emit(&mut self, nodes: &[u32], children: usize) {
+        self.result.order.extend(nodes);
+        self.result.fronts.push(Front { end: self.result.order.len(), children });
+    }
+
+    fn mark(&mut self, nodes: &[u32]) -> u32 {
+        self.last_mark += 1;
+        nodes.iter().for_each(|&node| self.marks[node as usize] = self.last_mark);
+        self.last_mark
+    }
+
+    /// Searches the nodes marked `mark` from `root`, unmarking them. Fills `queue` and `levels`.
+    fn search(&mut self, root: u32, mark: u32) -> usize {
+        let (mut head, mut tail) = (0, 1);
+        self.queue[0] = root;
+        self.marks[root as usize] = 0;
+        self.levels.clear();
+        while head < tail {
+            self.levels.push(head);
+            for _ in head..tail {
+                for &next in &self.neighbours[self.queue[head] as usize] {
+                    // Branch-free, because whether a neighbour is new cannot be predicted.
+                    let old = self.marks[next as usize];
+                    self.queue[tail] = next;
+                    tail += usize::from(old == mark);
+                    self.marks[next as usize] = old * u32::from(old != mark);
+                }
+                head += 1;
+            }
+        }
+        self.levels.push(tail);
+        tail
+    }
+
+    /// Orders `nodes`, and returns how many unmerged fronts that leaves.
+    fn order_part(&mut self, nodes: &mut [u32], find_corner: bool) -> usize {
+        if nodes.len() <= LEAF {
+            self.emit(nodes, 0);
+            return 1;
+        }
+        let mark = self.mark(nodes);
+        let reached = self.search(nodes[0], mark);
+        if reached < nodes.len() {
+            return self.order_pieces(nodes, reached, mark);
+        }
+        if find_corner {
+            let mark = self.mark(nodes);
+            self.search(self.queue[reached - 1], mark);
+        }
+        // The smallest level for the balance it gives.
+        let cost = |level: &[usize]| (level[1] - level[0]) as f64 / (level[0] * (reached - level[1])) as f64;
+        let best = self.levels.windows(2).min_by(|a, b| cost(a).total_cmp(&cost(b)));
+        let Some(&[from, to]) = best.filter(|level| cost(level).is_finite()) else {
+            self.emit(nodes, 0);
+            return 1;
+        };
+        nodes.copy_from_slice(&self.queue[..reached]);
+        let (near, rest) = nodes.split_at_mut(from);
+        let (cut, far) = rest.split_at_mut(to - from);
+        // Each half is next searched from a node at one end of the cut.
+        near.reverse();
+        let children = self.order_part(near, near.len() > 256) + self.order_part(far, far.len() > 256);
+        self.emit(cut, children);
+        1
+    }
+
+    /// Orders a part that has fallen into pieces, the first of which is in `queue`.
+    fn order_pieces(&mut self, nodes: &mut [u32], first: usize, mark: u32) -> usize {
+        let mut pieces = Lists::with_capacity(4, nodes.len());
+        pieces.push(self.queue[..first].iter().rev().copied());
+        for &node in &*nodes {
+            if self.marks[node as usize] == mark {
+                let reached = self.search(node, mark);
+                pieces.push(self.queue[..reached].iter().rev().copied());
+            }
+        }
+        let Lists { bounds, mut items } = pieces;
+        bounds
+            .windows(2)
+            .map(|ends| self.order_part(&mut items[ends[0] as usize..ends[1] as usize], false))
+            .sum()
+    }
+}

@@ -1,0 +1,166 @@
+//! Proves how far values are from the truth, when no bound on the length of an episode is known.
+//!
+//! The error V* - V is itself the optimal value of the same process with each reward replaced by the
+//! action's advantage under V. Raising those rewards by their rounding error and a margin, and solving
+//! again, gives an E with T(V + E) <= V + E, which one more sweep verifies; then V* <= V + E. The same
+//! with signs reversed, on the returned policy alone, bounds that policy's value from below.
+
+use gridworld_core::{ActionSet, Table};
+
+use super::Problem;
+use super::groups::{Groups, Joiner};
+use super::process::{Method, Process, REST};
+use crate::linear::CANCELLING;
+use crate::plan::backup::{ROUNDING, largest, mean_reward};
+
+/// The margins tried, as shares of the largest value. A small one allows for longer episodes, and a large
+/// one for larger errors.
+const MARGINS: [f64; 2] = [1e-21, 1e-17];
+/// Neighbours whose values differ by less than this share of the largest value form a plateau.
+const PLATEAU: f64 = 1e-13;
+
+/// An action's advantage under `values`, and the size of the terms that made it.
+///
+/// It is built from differences, so it is exactly zero on a plateau.
+pub(super) fn advantage(table: &Table, values: &[f64], state: usize, action: usize) -> (f64, f64) {
+    let (gamma, own) = (table.gamma(), values[state]);
+    table.row(state).outcomes(action).iter().fold((0.0, 0.0), |(sum, size), outcome| {
+        let (term, parts) = if outcome.ends() {
+            (outcome.reward - own, (outcome.reward - own).abs())
+        } else {
+            let (rise, decay) = (gamma * (values[outcome.next(state)] - own), (1.0 - gamma) * own);
+            (outcome.reward + rise - decay, outcome.reward.abs() + rise.abs() + decay.abs())
+        };
+        (sum + outcome.probability * term, size + outcome.probability * parts)
+    })
+}
+
+/// `sign` times the advantage, rounded up.
+fn advantage_at_most(table: &Table, values: &[f64], state: usize, action: usize, sign: f64) -> f64 {
+    let (advantage, size) = advantage(table, values, state, action);
+    sign * advantage + (8 + table.row(state).outcomes(action).len()) as f64 * ROUNDING * size
+}
+
+/// A verified upper bound on the optimal value of each node, unless it passes `ceiling` or none is found.
+fn verified_optimum(mut process: Process, start: Vec<u32>, scale: f64, ceiling: f64) -> Option<Vec<f64>> {
+    let (mut policy, mut added) = (start, 0.0);
+    for margin in MARGINS.map(|margin| (margin * scale).max(1e-290)) {
+        process
+            .choices
+            .items
+            .iter_mut()
+            .for_each(|choice| choice.reward += (margin - added) * choice.leaving);
+        added = margin;
+        let found = process
+            .iterate(policy, Method { sweeps: 8, least_gain: margin / 4.0, ceiling, most_rounds: 200 });
+        if !found.values.iter().all(|value| value.abs() <= ceiling) {
+            return None;
+        }
+        let holds = |node: usize| {
+            let mut gains =
+                process.choices.range(node).map(|choice| process.gain(&found.values, node, choice));
+            gains.all(|(gain, noise)| gain + noise <= margin)
+        };
+        if (0..found.values.len()).all(holds) {
+            return Some(found.values);
+        }
+        policy = found.policy;
+    }
+    None
+}
+
+impl Problem<'_> {
+    /// How far the optimum can lie above `values`. `policy` must be sure to end or rest.
+    pub(super) fn shortfall(&self, values: &[f64], policy: &[ActionSet], tolerance: f64) -> f64 {
+        // An agent can linger on a plateau for longer than floating point can count. Treating each as one
+        // state can only raise the optimum, and takes the lingering away.
+        let attempt = |plateau: f64, ceiling: f64| self.shortfall_with(values, policy, plateau, ceiling);
+        let size = largest(values);
+        let exact = attempt(0.0, tolerance.max(1e-9 * size));
+        exact.or_else(|| attempt(PLATEAU * size, size.max(tolerance))).unwrap_or(f64::INFINITY)
+    }
+
+    fn shortfall_with(
+        &self,
+        values: &[f64],
+        policy: &[ActionSet],
+        plateau: f64,
+        ceiling: f64,
+    ) -> Option<f64> {
+        let (table, loops) = (self.graph.table, self.loops);
+        let mut joiner = Joiner::new(table.states());
+        joiner.join_each(&loops.free.members);
+        for state in self.states.iter().map(|&state| state as usize).filter(|_| plateau > 0.0) {
+            let outcomes = loops.safe[state].iter().flat_map(|action| table.row(state).outcomes(action));
+            let free_steps = outcomes.filter(|outcome| !outcome.ends() && outcome.reward == 0.0);
+            for next in free_steps.map(|outcome| outcome.next(state)) {
+                if (values[next] - values[state]).abs() <= plateau {
+                    joiner.join(state, next);
+                }
+            }
+        }
+        let mut groups = joiner.groups(&self.states);
+        let mut levelled = values.to_vec();
+        for members in groups.nodes().members.iter() {
+            let top = members.iter().map(|&state| values[state as usize]).fold(f64::MIN, f64::max);
+            members.iter().for_each(|&state| levelled[state as usize] = top);
+        }
+
+        let mut cancelling = None;
+        if loops.may_cancel {
+            let is_tight = |state: usize, action| {
+                let (advantage, size) = advantage(table, &levelled, state, action);
+                loops.safe[state].contains(action)
+                    && advantage.abs() <= CANCELLING * (size + levelled[state].abs())
+            };
+            let components = self.graph.end_components(is_tight);
+            joiner.join_each(&components.members);
+            groups = joiner.groups(&self.states);
+            cancelling = Some(components.inner);
+        }
+
+        let offer = |state: usize| {
+            let matters = |action| {
+                let outcomes = table.row(state).outcomes(action);
+                let stays =
+                    outcomes.iter().all(|o| !o.ends() && groups.of(o.next(state)) == groups.of(state));
+                let cancels = cancelling.as_ref().is_some_and(|inner| inner[state].contains(action));
+                !(table.gamma() == 1.0 && stays && (cancels || mean_reward(outcomes) == 0.0))
+            };
+            // Stopping at no error is one more choice, which can only raise the bound.
+            let resting = if loops.free.inner[state].is_empty() { 0.0 } else { (-levelled[state]).max(0.0) };
+            (loops.safe[state].filter(matters), Some(resting))
+        };
+        let reward = |state, action| advantage_at_most(table, &levelled, state, action, 1.0);
+        let process = Process::new(table, &groups.nodes(), offer, reward);
+        let alone = |state: usize| groups.nodes().members[groups.of(state)].len() == 1;
+        let start = process
+            .policy_where(|s, a| if alone(s) { a != REST && policy[s].contains(a) } else { a == REST });
+        let errors = verified_optimum(process, start, largest(values), ceiling)?;
+        let above = |state: usize| (levelled[state] - values[state]) + errors[groups.of(state)];
+        Some(self.states.iter().map(|&state| above(state as usize)).fold(0.0, f64::max))
+    }
+
+    /// How far the value of `policy` can lie below `values`, or with `sign` 1, above them.
+    ///
+    /// The policy picks uniformly among its actions, and is worth 0 where it is `resting`.
+    pub(super) fn policy_gap(
+        &self,
+        values: &[f64],
+        policy: &[ActionSet],
+        resting: &[bool],
+        sign: f64,
+    ) -> f64 {
+        let table = self.graph.table;
+        let groups: Groups = Joiner::new(table.states()).groups(&self.states);
+        let offer = |state: usize| match resting[state] {
+            true => (ActionSet::EMPTY, Some(-sign * values[state])),
+            false => (policy[state], None),
+        };
+        let reward = |state, action| advantage_at_most(table, values, state, action, sign);
+        let process = Process::new(table, &groups.nodes(), offer, reward).averaged();
+        let start = process.policy_where(|_, _| true);
+        let errors = verified_optimum(process, start, largest(values), f64::MAX);
+        errors.map_or(f64::INFINITY, |errors| errors.into_iter().fold(0.0, f64::max))
+    }
+}

@@ -1,0 +1,173 @@
+//! Policy iteration with exact evaluation, for any gamma.
+//!
+//! It is the planner of that name, and what value iteration turns to when sweeps cannot prove their result:
+//! at gamma 1 with free steps, or when episodes are so long that sweeping barely moves.
+
+mod certificate;
+mod groups;
+mod loops;
+mod process;
+
+use gridworld_core::ActionSet;
+
+use super::backup::{Backup, ROUNDING, largest, mean_reward};
+use super::bound::largest_reward;
+use super::graph::Graph;
+use super::order::Order;
+use groups::Joiner;
+pub(super) use loops::Loops;
+use process::{Method, Process, REST};
+
+/// The part of a table whose values are finite.
+pub(super) struct Problem<'p> {
+    graph: &'p Graph<'p>,
+    loops: &'p Loops,
+    /// In the order that value spreads.
+    states: Vec<u32>,
+}
+
+pub(super) struct Optimum {
+    pub values: Vec<f64>,
+    /// Achieves `values`, up to the error bound. Empty where the value is not finite.
+    pub policy: Vec<ActionSet>,
+    pub rounds: u64,
+    pub error_bound: f64,
+}
+
+/// What a caller asks of [`Problem::solve`].
+pub(super) struct Request<'r> {
+    pub tolerance: f64,
+    /// Improving sweeps between evaluations.
+    pub sweeps: usize,
+    pub most_rounds: u64,
+    /// Values to be greedy for at first.
+    pub guess: Option<&'r [f64]>,
+}
+
+impl<'p> Problem<'p> {
+    pub fn new(graph: &'p Graph<'p>, order: &Order, loops: &'p Loops) -> Self {
+        Self::among(graph, order, loops, |state| !loops.safe[state].is_empty())
+    }
+
+    pub fn among(
+        graph: &'p Graph<'p>,
+        order: &Order,
+        loops: &'p Loops,
+        keep: impl Fn(usize) -> bool,
+    ) -> Self {
+        Self {
+            graph,
+            loops,
+            states: order.states.iter().copied().filter(|&state| keep(state as usize)).collect(),
+        }
+    }
+
+    /// `quick_bound` is a cheaper bound on the error of values, which is tried first.
+    pub fn solve(&self, request: &Request<'_>, quick_bound: impl Fn(&[f64]) -> f64) -> Optimum {
+        let (table, Loops { free, safe, .. }) = (self.graph.table, self.loops);
+        let mut joiner = Joiner::new(table.states());
+        joiner.join_each(&free.members);
+        let groups = joiner.groups(&self.states);
+        let is_free = |state: usize| !free.inner[state].is_empty();
+        let offer =
+            |state: usize| (ActionSet(safe[state].0 & !free.inner[state].0), is_free(state).then_some(0.0));
+        let process =
+            Process::new(table, &groups.nodes(), offer, |s, a| mean_reward(table.row(s).outcomes(a)));
+
+        let first = self.first_policy(request.guess);
+        let start = process.policy_where(|s, a| if is_free(s) { a == REST } else { first[s].contains(a) });
+        // Below gamma 1, a smaller gain cannot add up to the tolerance.
+        let harmless = (1.0 - table.gamma()) * request.tolerance.min(1e-9) / 4.0;
+        let least_gain = harmless.max(1e-22 * largest_reward(table));
+        let method = Method {
+            sweeps: request.sweeps,
+            least_gain,
+            ceiling: f64::MAX,
+            most_rounds: request.most_rounds,
+        };
+        let found = process.iterate(start, method);
+
+        let infinite = |state| self.loops.infinite_value(self.graph, state).unwrap_or(0.0);
+        let mut values: Vec<f64> = (0..table.states()).map(infinite).collect();
+        self.states
+            .iter()
+            .for_each(|&state| values[state as usize] = found.values[groups.of(state as usize)]);
+        let mut chosen = free.inner.clone();
+        let mut resting = vec![false; table.states()];
+        for (members, &choice) in groups.nodes().members.iter().zip(&found.policy) {
+            let choice = process.choices.items[choice as usize];
+            match usize::from(choice.action) {
+                REST => members.iter().for_each(|&state| resting[state as usize] = true),
+                action => chosen[choice.state as usize].0 |= ActionSet::only(action).0,
+            }
+        }
+        drop(process);
+
+        // Ties make for a more direct policy, if it can be shown to lose nothing.
+        let best_actions = |state| Backup::new(table, &values, state).best_actions().0 & safe[state].0;
+        let tied: Vec<_> =
+            (0..table.states()).map(|state| ActionSet(chosen[state].0 | best_actions(state))).collect();
+        let (mut policy, mut rests) = self.progressing(&tied, &resting);
+        let mut error_bound = quick_bound(&values);
+        if error_bound > request.tolerance {
+            let mut loss = self.policy_gap(&values, &policy, &rests, -1.0);
+            if loss > request.tolerance.min(1e-9) {
+                (policy, rests) = self.progressing(&chosen, &resting);
+                loss = self.policy_gap(&values, &policy, &rests, -1.0);
+            }
+            let proven = loss.max(self.shortfall(&values, &policy, request.tolerance));
+            error_bound = error_bound.min(proven * (1.0 + 1e-9) + ROUNDING * largest(&values));
+        }
+        Optimum { values, policy, rounds: found.rounds, error_bound }
+    }
+
+    /// A policy that is sure to end or rest, and is greedy for `guess` where that allows.
+    pub fn first_policy(&self, guess: Option<&[f64]>) -> Vec<ActionSet> {
+        let (table, Loops { free, safe, .. }) = (self.graph.table, self.loops);
+        let mut policy = vec![ActionSet::EMPTY; table.states()];
+        if let Some(guess) = guess {
+            let greedy = |state| ActionSet(Backup::new(table, guess, state).best_actions().0 & safe[state].0);
+            let greedy: Vec<_> = (0..table.states()).map(greedy).collect();
+            self.graph.attract_to_endings(&greedy, &mut policy);
+            if table.gamma() < 1.0 {
+                fill_gaps(&mut policy, |state| greedy[state]);
+            }
+        }
+        self.graph.attract_to_endings(safe, &mut policy);
+        if !free.members.items.is_empty() {
+            fill_gaps(&mut policy, |state| free.inner[state]);
+            self.graph.attract(safe, &mut policy, |_| true);
+        }
+        fill_gaps(&mut policy, |state| safe[state]);
+        policy
+    }
+
+    /// A policy from `allowed` that heads for an ending, or else for a place to rest; and where it rests.
+    fn progressing(&self, allowed: &[ActionSet], may_rest: &[bool]) -> (Vec<ActionSet>, Vec<bool>) {
+        let mut policy = vec![ActionSet::EMPTY; allowed.len()];
+        self.graph.attract_to_endings(allowed, &mut policy);
+        let rests: Vec<bool> =
+            policy.iter().zip(may_rest).map(|(chosen, &may)| may && chosen.is_empty()).collect();
+        if rests.contains(&true) {
+            fill_gaps(&mut policy, |state| {
+                if rests[state] { self.loops.free.inner[state] } else { ActionSet::EMPTY }
+            });
+            self.graph.attract(allowed, &mut policy, |_| true);
+        }
+        fill_gaps(&mut policy, |state| allowed[state]);
+        (policy, rests)
+    }
+
+    /// A proven bound on the distance from `values` to those of `policy`, which is worth 0 where it is `idle`.
+    pub fn policy_error(&self, values: &[f64], policy: &[ActionSet], idle: &[bool]) -> f64 {
+        let gap = |sign| self.policy_gap(values, policy, idle, sign);
+        gap(1.0).max(gap(-1.0)) * (1.0 + 1e-9) + ROUNDING * largest(values)
+    }
+}
+
+/// Gives each state that has no action the first of its `candidates`.
+pub(super) fn fill_gaps(policy: &mut [ActionSet], candidates: impl Fn(usize) -> ActionSet) {
+    for (state, chosen) in policy.iter_mut().enumerate().filter(|(_, chosen)| chosen.is_empty()) {
+        *chosen = candidates(state).iter().next().map_or(ActionSet::EMPTY, ActionSet::only);
+    }
+}

@@ -1,0 +1,152 @@
+//! In-place value iteration, certified afterwards by its residual.
+
+mod kernel;
+mod layout;
+mod passes;
+
+use std::sync::atomic::AtomicU64;
+
+use rayon::prelude::*;
+
+use super::backup::{PER_THREAD, ROUNDING};
+use super::bound::{Extent, Length, Yardstick};
+use super::order::Order;
+pub(super) use kernel::Blocks;
+use kernel::{LOST, Values, load, with_kernel};
+use layout::CHUNK;
+pub(super) use layout::Layout;
+use passes::Passes;
+
+/// Passes between checks of the budget.
+const EPOCH: usize = 64;
+
+/// A Bellman equation, ready to sweep.
+pub(super) struct Sweeper<'s> {
+    pub order: &'s Order,
+    pub layout: &'s Layout,
+    pub blocks: &'s Blocks,
+    pub yardstick: Yardstick,
+}
+
+/// How much work a solve may do, in backups per state.
+#[derive(Clone, Copy)]
+pub(super) struct Effort {
+    /// Past this, roughly, another method would be faster.
+    pub patience: u64,
+    /// Never exceeded.
+    pub cap: Option<u64>,
+}
+
+pub(super) struct Swept {
+    /// By state.
+    pub values: Vec<f64>,
+    pub error_bound: f64,
+    /// Backups per state, rounded up.
+    pub iterations: u64,
+    /// It stopped at the cap.
+    pub capped: bool,
+    /// It stopped because the values no longer move by more than rounding.
+    pub at_rounding: bool,
+}
+
+impl Sweeper<'_> {
+    /// Sweeps from `guess` until the error is proven to be within `tolerance`, or no more can be done.
+    pub fn solve(&self, guess: impl Fn(usize) -> f64, tolerance: f64, effort: Effort) -> Swept {
+        let start = |&state: &u32| AtomicU64::new(guess(state as usize).max(LOST).to_bits());
+        let values: Vec<AtomicU64> = self.order.states.iter().map(start).collect();
+        let count = values.len() as u64;
+        let (patience, cap) = (effort.patience * count, effort.cap.map(|cap| cap.saturating_mul(count)));
+
+        // The true size and length are known only at the end; these are for the first try.
+        let (size, steps) = match self.yardstick.length {
+            Length::Costly { step_cost, ending_reward } => {
+                let steps = 2.0 * self.order.level_ends.len() as f64;
+                (ending_reward.abs() + step_cost * steps, steps)
+            }
+            _ => (
+                extent(&values).size().max(self.yardstick.largest_reward),
+                self.yardstick.steps(0.0, Extent::default()),
+            ),
+        };
+        let finest = |size: f64| 4.0 * ROUNDING * size;
+        let mut passes =
+            Passes::new(self.layout, self.blocks, &values, (0.5 * tolerance / steps).max(finest(size)));
+        let (mut backups, mut work) = (0, 0);
+        loop {
+            let mut capped = false;
+            while !passes.is_settled() && work <= patience && !capped {
+                // Only near the cap must passes be counted one by one.
+                let (mut left, mut made) = (EPOCH, 0);
+                if cap.is_some_and(|cap| backups + EPOCH as u64 * count > cap) {
+                    while left > 0 && !passes.is_settled() && !capped {
+                        capped = cap.is_some_and(|cap| backups + made + passes.next_size() > cap);
+                        made += if capped { 0 } else { passes.run(1) };
+                        left -= 1;
+                    }
+                } else {
+                    made = passes.run(EPOCH);
+                }
+                backups += made;
+                work += made + (EPOCH * self.layout.reach.len() / 8) as u64;
+            }
+
+            let (residuals, extent) = (self.residuals(&values), extent(&values));
+            let residual = residuals.iter().copied().fold(0.0, f64::max);
+            let error_bound = self.yardstick.error(residual, extent);
+            let noise = self.yardstick.noise(extent);
+            let allowed = tolerance / self.yardstick.steps(residual + noise, extent) - noise;
+            let at_rounding =
+                passes.is_settled() && residual <= noise && passes.threshold <= finest(extent.size());
+            if error_bound <= tolerance || at_rounding || !passes.is_settled() {
+                let mut by_state = vec![0.0; self.order.positions.len()];
+                for (&state, value) in self.order.states.iter().zip(values.iter().map(load)) {
+                    by_state[state as usize] = if is_lost(value) { f64::NEG_INFINITY } else { value };
+                }
+                let iterations = backups.div_ceil(count.max(1));
+                return Swept { values: by_state, error_bound, iterations, capped, at_rounding };
+            }
+            passes.threshold = (0.5 * allowed.min(passes.threshold)).max(finest(extent.size()));
+            (0..residuals.len())
+                .filter(|&chunk| residuals[chunk] > passes.threshold)
+                .for_each(|c| passes.mark(c));
+            passes.rewind();
+            work += count;
+        }
+    }
+
+    /// A proven bound on the error of `values`, which are by state.
+    pub fn error_of(&self, values: &[f64]) -> f64 {
+        let placed = |&state: &u32| AtomicU64::new(values[state as usize].max(LOST).to_bits());
+        let values: Vec<AtomicU64> = self.order.states.iter().map(placed).collect();
+        self.yardstick.error(self.residuals(&values).into_iter().fold(0.0, f64::max), extent(&values))
+    }
+
+    /// The largest change that a backup would make in each chunk.
+    fn residuals(&self, values: &Values) -> Vec<f64> {
+        let residual = |chunk: usize| {
+            let positions = chunk * CHUNK..((chunk + 1) * CHUNK).min(values.len());
+            with_kernel!(self.blocks, simd, WIDTH => {
+                self.blocks.back_up::<_, WIDTH, false>(simd, self.layout, values, positions.clone())
+            })
+        };
+        let chunks = 0..values.len().div_ceil(CHUNK);
+        if values.len() < PER_THREAD {
+            return chunks.map(residual).collect();
+        }
+        chunks.into_par_iter().with_min_len(PER_THREAD / CHUNK).map(residual).collect()
+    }
+}
+
+fn is_lost(value: f64) -> bool {
+    value < LOST * 1e-100
+}
+
+fn extent(values: &Values) -> Extent {
+    values.iter().map(load).filter(|&value| !is_lost(value)).fold(
+        Extent::default(),
+        |Extent { low, high }, value| Extent {
+            low: if value < low { value } else { low },
+            high: if value > high { value } else { high },
+        },
+    )
+}
