@@ -1,5 +1,7 @@
 //! The moves an agent can choose.
 
+use serde::{Deserialize, Serialize};
+
 /// The most actions a world can have: eight moves and `stay`.
 pub const MAX_ACTIONS: usize = 9;
 
@@ -53,7 +55,7 @@ impl Action {
 }
 
 /// A set of actions, each given by its index in [`Table::actions`](crate::Table::actions).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ActionSet(pub u16);
 
 impl ActionSet {
@@ -88,6 +90,12 @@ impl ActionSet {
     #[inline]
     pub fn is_empty(self) -> bool {
         self.0 == 0
+    }
+
+    /// The first action alone, or none.
+    #[inline]
+    pub fn first(self) -> Self {
+        Self(self.0 & self.0.wrapping_neg())
     }
 
     /// The actions that pass `keep`.

@@ -140,6 +140,12 @@ impl World {
         self.tile(state).exists()
     }
 
+    /// Whether the agent acts in `state`.
+    #[inline]
+    pub fn is_active(&self, state: usize) -> bool {
+        self.tile(state).can_stand()
+    }
+
     /// Describes the cell of `state`.
     pub fn cell(&self, state: usize) -> Cell<'_> {
         let tile = self.tile(state);
@@ -166,6 +172,14 @@ impl World {
         let parts = (&self.rules, self.grid.columns, &self.grid.cells, &self.tiles, &self.starts, barriers);
         let bytes = Vec::with_capacity(self.grid.cells.len() + 512);
         xxh3_128(&postcard::to_extend(&parts, bytes).expect("plain data serializes"))
+    }
+
+    /// The policy that picks among all actions.
+    pub fn uniform_policy(&self) -> Vec<ActionSet> {
+        let all = ActionSet::all(self.actions().len());
+        (0..self.grid.cells.len())
+            .map(|state| if self.is_active(state) { all } else { ActionSet::EMPTY })
+            .collect()
     }
 
     /// Reads a policy drawn like the map, with `^ v < >` or arrows. Cells with no choice may hold anything.

@@ -3,6 +3,8 @@
 //! A step is a chain of dependent loads, so several runs take their steps in turn and the processor
 //! overlaps them. Runs share nothing that changes, so how they are grouped never shows in a result.
 
+use std::time::Instant;
+
 use fearless_simd::Simd;
 use gridworld_core::ActionSet;
 
@@ -115,6 +117,7 @@ impl<'c> Course<'c> {
         let mut waiting =
             seeds.iter().enumerate().map(|(index, &seed)| Run::<R, WIDTH>::new(self, index, seed));
         let mut runs = Vec::with_capacity(abreast.min(seeds.len()));
+        let mut resumed = Instant::now();
         while !observer.is_done() {
             runs.extend(waiting.by_ref().take(abreast - runs.len()));
             if runs.is_empty() {
@@ -123,13 +126,13 @@ impl<'c> Course<'c> {
             runs.iter_mut().for_each(|run| run.draw_batch(self));
             let mut used = 0;
             loop {
-                runs.retain_mut(|run| {
-                    let finished = run.tally.is_finished();
-                    if finished {
-                        done(run.index, run.finish(self));
-                    }
-                    !finished
-                });
+                if runs.iter().any(|run| run.tally.is_finished()) {
+                    let share = resumed.elapsed().as_secs_f64() / runs.len() as f64;
+                    runs.iter_mut().for_each(|run| run.seconds += share);
+                    let finished = runs.extract_if(.., |run| run.tally.is_finished());
+                    finished.for_each(|mut run| done(run.index, run.finish(self)));
+                    resumed = Instant::now();
+                }
                 let Some(stop) = runs.iter().map(|run| run.stop(self)).min().filter(|_| used < BATCH) else {
                     break;
                 };

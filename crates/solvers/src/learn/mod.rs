@@ -66,7 +66,7 @@ algorithms! {
 type Done<'d> = &'d mut dyn FnMut(usize, Learned);
 
 /// What a run learned. Its lists are indexed by state, and are zero or empty where the state is not active.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Learned {
     /// The value of each state's best action.
     pub values: Vec<f64>,
@@ -78,6 +78,8 @@ pub struct Learned {
     pub totals: Totals,
     /// The run in equal windows of its budget.
     pub curve: Vec<CurvePoint>,
+    /// Its share of the time spent stepping. Nothing else here differs between two runs of one seed.
+    pub seconds: f64,
 }
 
 /// One real step of a traced run.

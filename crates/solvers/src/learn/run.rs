@@ -30,6 +30,7 @@ pub(super) struct Run<R, const WIDTH: usize> {
     /// Its place among the seeds asked for.
     pub index: usize,
     pub tally: Tally,
+    pub seconds: f64,
 }
 
 impl<R: Rule, const WIDTH: usize> Run<R, WIDTH> {
@@ -48,6 +49,7 @@ impl<R: Rule, const WIDTH: usize> Run<R, WIDTH> {
             batches: 0,
             seed,
             index,
+            seconds: 0.0,
             tally: Tally::new(settings.budget, course.learner.curve_points),
         };
         run.begin_episode(course);
@@ -198,6 +200,7 @@ impl<R: Rule, const WIDTH: usize> Run<R, WIDTH> {
             values: cells.map(|(state, cell)| if table.is_active(state) { cell.best } else { 0.0 }).collect(),
             policy: self.policy(course),
             q_values,
+            seconds: self.seconds,
             totals: self.tally.totals,
             curve: std::mem::take(&mut self.tally.curve),
         }

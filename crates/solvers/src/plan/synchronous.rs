@@ -6,9 +6,6 @@ use super::backup::{Backup, PER_THREAD, ROUNDING, largest};
 use super::bound::Extent;
 use super::{Model, Solution, Status, ValueIteration};
 
-/// Where rewards cancel, sweeps can swing for ever.
-const DEFAULT_CAP: u64 = 1_000_000;
-
 /// Sets each of `values` to `backup` of its state.
 pub(super) fn sweep(values: &mut [f64], backup: impl Fn(usize) -> f64 + Sync) {
     if values.len() < PER_THREAD {
@@ -45,7 +42,7 @@ pub(super) fn solve(model: &Model, settings: &ValueIteration) -> Solution {
     };
 
     let (mut status, mut sweeps, mut error_bound) = (Status::Limit, 0, f64::INFINITY);
-    while sweeps < settings.max_iterations.unwrap_or(DEFAULT_CAP) {
+    while settings.cap().is_none_or(|cap| sweeps < cap) {
         std::mem::swap(&mut values, &mut before);
         let moves = |state: usize| table.is_active(state) && before[state].is_finite();
         sweep(&mut values, |state| {

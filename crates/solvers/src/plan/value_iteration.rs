@@ -53,6 +53,12 @@ impl ValueIteration {
         Err(Fault::new(problem).under(["stop_change"]).on_key())
     }
 
+    /// The most sweeps it will make. Synchronous sweeps always have a cap, since they can swing for ever.
+    pub fn cap(&self) -> Option<u64> {
+        self.max_iterations
+            .or((self.method == Method::Synchronous && self.horizon.is_none()).then_some(1_000_000))
+    }
+
     /// Solves the model's table.
     pub fn solve(&self, model: &Model) -> Solution {
         match (self.horizon, self.method) {

@@ -155,7 +155,25 @@ impl<'p> Problem<'p> {
             self.graph.attract(allowed, &mut policy, |_| true);
         }
         fill_gaps(&mut policy, |state| allowed[state]);
+        if self.graph.table.gamma() == 1.0 && allowed.iter().any(|actions| actions.len() > 1) {
+            self.hasten(allowed, &rests, &mut policy);
+        }
         (policy, rests)
+    }
+
+    /// Shortens the episodes of `policy`, which must be sure to end or rest, using only `allowed` actions.
+    fn hasten(&self, allowed: &[ActionSet], rests: &[bool], policy: &mut [ActionSet]) {
+        let groups = Joiner::new(allowed.len()).groups(&self.states);
+        let offer =
+            |state: usize| if rests[state] { (ActionSet::EMPTY, Some(0.0)) } else { (allowed[state], None) };
+        let process = Process::new(self.graph.table, &groups.nodes(), offer, |_, _| -1.0);
+        let start = process.policy_where(|state, action| action == REST || policy[state].contains(action));
+        let method = Method { sweeps: 8, least_gain: 1e-3, ceiling: f64::MAX, most_rounds: 4 };
+        let choices =
+            process.iterate(start, method).policy.into_iter().map(|at| process.choices.items[at as usize]);
+        for choice in choices.filter(|choice| usize::from(choice.action) != REST) {
+            policy[choice.state as usize] = ActionSet::only(choice.action.into());
+        }
     }
 
     /// A proven bound on the distance from `values` to those of `policy`, which is worth 0 where it is `idle`.
@@ -168,6 +186,6 @@ impl<'p> Problem<'p> {
 /// Gives each state that has no action the first of its `candidates`.
 pub(super) fn fill_gaps(policy: &mut [ActionSet], candidates: impl Fn(usize) -> ActionSet) {
     for (state, chosen) in policy.iter_mut().enumerate().filter(|(_, chosen)| chosen.is_empty()) {
-        *chosen = candidates(state).iter().next().map_or(ActionSet::EMPTY, ActionSet::only);
+        *chosen = candidates(state).first();
     }
 }

@@ -1,0 +1,3 @@
+pub fn plot(_: &crate::cli::Plot) -> anyhow::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,201 @@
+//! `[sweep]`: the settings that vary, and the values each takes.
+
+use std::collections::HashSet;
+
+use gridworld_core::Fault;
+use gridworld_core::input::{Node, Real, Value};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::MOST_RUNS;
+
+/// Evenly spaced numbers, both ends included.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RangeSpec {
+    /// The first value.
+    from: Real,
+    /// The last value.
+    to: Real,
+    /// The gap between values.
+    step: Option<Real>,
+    /// The number of values, instead of `step`.
+    count: Option<u64>,
+    /// With `count`: equal ratios instead of equal gaps.
+    #[serde(default)]
+    log: bool,
+}
+
+enum Values {
+    Listed,
+    Even { from: f64, step: f64, size: f64 },
+    Log { from: f64, to: f64 },
+}
+
+pub struct Axis {
+    /// The setting's keys.
+    pub path: Vec<String>,
+    /// The path as written in column names.
+    pub name: String,
+    pub len: u64,
+    values: Values,
+    node: Node,
+}
+
+/// Reads the axes of a `[sweep]` table, in the order written.
+pub(super) fn read(sweep: &Node) -> Result<Vec<Axis>, Fault> {
+    if !matches!(sweep.value, Value::Table(_)) {
+        return Err(Fault::new("expected a table of settings, each with its values"));
+    }
+    let mut axes = Vec::new();
+    collect(sweep, &[], &mut axes)?;
+    Ok(axes)
+}
+
+fn collect(table: &Node, prefix: &[String], axes: &mut Vec<Axis>) -> Result<(), Fault> {
+    for (key, node) in table.entries() {
+        // A whole path may be one quoted key.
+        let keys = gridworld_core::Document::parse_path(key).filter(|_| prefix.is_empty());
+        let path = [prefix, &keys.unwrap_or_else(|| vec![key.to_string()])].concat();
+        let is_range =
+            ["from", "to", "step", "count"].iter().any(|&key| node.get(key).is_some()) && path != ["tiles"];
+        let result = match node.value {
+            Value::Table(_) if !is_range => collect(node, &path, axes),
+            _ => Axis::new(path, node).and_then(|axis| {
+                let overlaps =
+                    |other: &&Axis| other.path.starts_with(&axis.path) || axis.path.starts_with(&other.path);
+                if let Some(other) = axes.iter().find(overlaps) {
+                    return Err(Fault::new(format!("`{}` is already swept", other.name)).on_key());
+                }
+                axes.push(axis);
+                Ok(())
+            }),
+        };
+        result.map_err(|fault| fault.under([key]))?;
+    }
+    Ok(())
+}
+
+impl Axis {
+    fn new(path: Vec<String>, node: &Node) -> Result<Self, Fault> {
+        let (values, len) = match &node.value {
+            Value::List(items) if items.is_empty() => return Err(Fault::new("the list of values is empty")),
+            Value::List(items) => (Values::Listed, items.len() as u64),
+            Value::Table(_) => range(&node.read()?)?,
+            _ => {
+                return Err(Fault::new(
+                    "expected a list of values, { from, to, step } or { from, to, count }",
+                ));
+            }
+        };
+        let quoted = |key: &String| if key.contains('.') { format!("\"{key}\"") } else { key.clone() };
+        let name = path.iter().map(quoted).collect::<Vec<_>>().join(".");
+        let axis = Self { path, name, len, values, node: node.clone() };
+        axis.check_distinct()?;
+        Ok(axis)
+    }
+
+    fn check_distinct(&self) -> Result<(), Fault> {
+        let mut seen = HashSet::new();
+        match (0..self.len)
+            .take_while(|_| matches!(self.values, Values::Listed))
+            .find(|&at| !seen.insert(self.text(at)))
+        {
+            Some(at) => Err(Fault::new("this value is listed twice").under([at])),
+            None => Ok(()),
+        }
+    }
+
+    /// The value at `index`, blamed on the place where it was written.
+    pub fn value(&self, index: u64) -> Node {
+        match (&self.node.value, self.number(index)) {
+            (Value::List(items), _) => items[index as usize].clone(),
+            (_, number) => self.node.with_value(Value::Float(number.unwrap_or(f64::NAN))),
+        }
+    }
+
+    /// The value at `index`, if it is a number.
+    pub fn number(&self, index: u64) -> Option<f64> {
+        match (&self.values, &self.node.value) {
+            (Values::Listed, Value::List(items)) => {
+                items[index as usize].read::<Real>().ok().map(|real| real.0)
+            }
+            (Values::Listed, _) => None,
+            (&Values::Even { from, step, size }, _) => Some(tidy(from + index as f64 * step, size)),
+            (&Values::Log { from, to }, _) => {
+                let number = from * libm::pow(to / from, index as f64 / (self.len - 1).max(1) as f64);
+                Some(tidy(number, number.abs()))
+            }
+        }
+    }
+
+    /// The value at `index` as results show it. Numbers look the same however they were written.
+    pub fn text(&self, index: u64) -> String {
+        match (self.value(index), self.number(index)) {
+            (Node { value: Value::Integer(whole), .. }, _) => whole.to_string(),
+            (_, Some(number)) => zmij::Buffer::new().format(number).trim_end_matches(".0").to_owned(),
+            (node, None) => match node.to_toml() {
+                toml::Value::String(text) => text,
+                other => other.to_string(),
+            },
+        }
+    }
+
+    /// Applies an override of something inside each listed value.
+    pub(super) fn set_within(&mut self, path: &[String], value: &Node) {
+        if let Value::List(items) = &mut self.node.value {
+            items.iter_mut().for_each(|item| item.set(path, value.clone()));
+        }
+    }
+
+    /// The axis as it would be written.
+    pub(super) fn node(&self) -> &Node {
+        &self.node
+    }
+}
+
+fn range(
+    &RangeSpec { from: Real(from), to: Real(to), step, count, log }: &RangeSpec,
+) -> Result<(Values, u64), Fault> {
+    let size = from.abs().max(to.abs());
+    let (values, len) = match (step, count) {
+        (Some(_), None) if log => return Err(Fault::new("needs `count`, not `step`").under(["log"])),
+        (Some(Real(step)), None) if step == 0.0 || (to - from) / step < 0.0 => {
+            return Err(
+                Fault::new(format!("a step of {step} never gets from {from} to {to}")).under(["step"])
+            );
+        }
+        (Some(Real(step)), None) => {
+            let slack = (16.0 * f64::EPSILON * size / step.abs()).min(0.5);
+            (Values::Even { from, step, size }, ((to - from) / step + slack).floor() + 1.0)
+        }
+        (None, Some(count)) if count == 0 || (count == 1) != (from == to) => {
+            return Err(
+                Fault::new(format!("{count} distinct values cannot span {from} to {to}")).under(["count"])
+            );
+        }
+        (None, Some(_)) if log && from * to <= 0.0 => {
+            return Err(Fault::new("`from` and `to` must have the same sign, and not be 0").under(["log"]));
+        }
+        (None, Some(count)) if log => (Values::Log { from, to }, count as f64),
+        (None, Some(count)) => {
+            (Values::Even { from, step: (to - from) / (count - 1).max(1) as f64, size }, count as f64)
+        }
+        _ => return Err(Fault::new("a range needs exactly one of `step` and `count`")),
+    };
+    if len > MOST_RUNS as f64 {
+        return Err(Fault::new(format!("{len:e} values is over the limit of {MOST_RUNS} runs")));
+    }
+    Ok((values, len as u64))
+}
+
+/// The decimal of at most 13 digits that `number` misses only by rounding at `size`, if there is one.
+fn tidy(number: f64, size: f64) -> f64 {
+    let decimals = 12.0 - libm::log10(size).floor();
+    let scale = libm::pow(10.0, decimals.abs());
+    let decimal = match decimals {
+        0.0..=22.0 => (number * scale).round() / scale,
+        _ => format!("{number:.12e}").parse().unwrap_or(number),
+    };
+    if (decimal - number).abs() <= 16.0 * f64::EPSILON * size { decimal + 0.0 } else { number }
+}

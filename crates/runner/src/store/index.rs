@@ -1,0 +1,158 @@
+//! Finds records by key, in memory that does not grow with their number.
+//!
+//! It is rebuilt from the records' headers at each start, so there is no index on disk to go stale.
+//! Entries are dealt into buckets by key, each bucket is sorted, and all but a few fences spill to a
+//! temporary file.
+
+use std::fs::File;
+use std::io::{self, Write};
+
+const BUCKETS: usize = 256;
+/// Entries read by one lookup.
+const PAGE: usize = 64;
+const ENTRY: usize = 24;
+/// A smaller index never touches the disk.
+const IN_MEMORY: usize = 2 << 20;
+
+/// Where a record is. Entries sort by key, and then the newest segment first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Entry {
+    /// The low half of the key.
+    pub key: u64,
+    pub segment: u64,
+    pub offset: u64,
+}
+
+impl Entry {
+    fn to_bytes(self) -> [[u8; 8]; 3] {
+        [self.key, self.segment, self.offset].map(u64::to_le_bytes)
+    }
+
+    fn all_in(bytes: &[u8]) -> impl Iterator<Item = Entry> {
+        let words =
+            bytes.as_chunks::<8>().0.as_chunks::<3>().0.iter().map(|words| words.map(u64::from_le_bytes));
+        words.map(|[key, segment, offset]| Entry { key, segment, offset })
+    }
+}
+
+/// Bytes that are appended and then read back: the older ones from a file, the newer from memory.
+#[derive(Default)]
+pub struct Spill {
+    file: Option<File>,
+    on_disk: u64,
+    recent: Vec<u8>,
+}
+
+impl Spill {
+    pub fn len(&self) -> u64 {
+        self.on_disk + self.recent.len() as u64
+    }
+
+    /// Moves what is in memory to the file once it passes `limit` bytes.
+    pub fn append(&mut self, bytes: &[u8], limit: usize) -> io::Result<()> {
+        self.recent.extend_from_slice(bytes);
+        if self.recent.len() > limit {
+            let file = self.file.take().map_or_else(tempfile::tempfile, Ok)?;
+            let mut file = &*self.file.insert(file);
+            io::Seek::seek(&mut file, io::SeekFrom::End(0))?;
+            file.write_all(&self.recent)?;
+            self.on_disk += self.recent.len() as u64;
+            self.recent.clear();
+        }
+        Ok(())
+    }
+
+    pub fn read(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+        let (older, newer) =
+            bytes.split_at_mut((self.on_disk.saturating_sub(offset) as usize).min(bytes.len()));
+        if let Some(file) = self.file.as_ref().filter(|_| !older.is_empty()) {
+            super::read_at(file, offset, older)?;
+        }
+        newer.copy_from_slice(&self.recent[offset.saturating_sub(self.on_disk) as usize..][..newer.len()]);
+        Ok(())
+    }
+}
+
+pub(super) struct Builder {
+    /// Each bucket's unwritten entries, and where its written pages are.
+    buckets: Vec<(Vec<u8>, Vec<u64>)>,
+    pages: Spill,
+}
+
+impl Builder {
+    const SPILLED_PAGE: usize = 256 * ENTRY;
+
+    pub fn new() -> Self {
+        Self { buckets: vec![Default::default(); BUCKETS], pages: Spill::default() }
+    }
+
+    pub fn add(&mut self, entry: Entry) -> io::Result<()> {
+        let (open, written) = &mut self.buckets[(entry.key >> 56) as usize];
+        open.extend_from_slice(entry.to_bytes().as_flattened());
+        if open.len() == Self::SPILLED_PAGE {
+            written.push(self.pages.len());
+            self.pages.append(open, IN_MEMORY / 4)?;
+            open.clear();
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> io::Result<Index> {
+        let (mut index, mut count) = (Index::default(), 0);
+        for (mut bytes, written) in self.buckets {
+            for offset in written {
+                let start = bytes.len();
+                bytes.resize(start + Self::SPILLED_PAGE, 0);
+                self.pages.read(offset, &mut bytes[start..])?;
+            }
+            let mut entries: Vec<Entry> = Entry::all_in(&bytes).collect();
+            entries.sort_unstable();
+            for entry in entries {
+                index.fences.extend((count % PAGE == 0).then_some(entry.key));
+                index.entries.append(entry.to_bytes().as_flattened(), IN_MEMORY)?;
+                count += 1;
+            }
+        }
+        Ok(index)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Index {
+    /// The first key of each page.
+    fences: Vec<u64>,
+    entries: Spill,
+}
+
+impl Index {
+    pub fn find(&self, key: u64) -> io::Result<Vec<Entry>> {
+        let mut found = Vec::new();
+        let first = self.fences.partition_point(|&fence| fence < key).saturating_sub(1);
+        for page in (first..self.fences.len()).take_while(|&page| self.fences[page] <= key) {
+            let (offset, mut bytes) = ((page * PAGE * ENTRY) as u64, [0; PAGE * ENTRY]);
+            let bytes = &mut bytes[..((self.entries.len() - offset) as usize).min(PAGE * ENTRY)];
+            self.entries.read(offset, bytes)?;
+            found.extend(Entry::all_in(bytes).filter(|entry| entry.key == key));
+        }
+        Ok(found)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_entry_is_found_after_spilling_to_disk() {
+        let key = |n: u64| (n / 2).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mut builder = Builder::new();
+        (0..300_000).for_each(|n| builder.add(Entry { key: key(n), segment: n % 2, offset: n }).unwrap());
+        let index = builder.finish().unwrap();
+        assert!(index.entries.on_disk > 0);
+        for n in (0..300_000).step_by(14) {
+            let offsets: Vec<u64> = index.find(key(n)).unwrap().iter().map(|entry| entry.offset).collect();
+            assert_eq!(offsets, [n, n + 1]);
+        }
+        assert!(index.find(key(400_000)).unwrap().is_empty());
+    }
+}
