@@ -39,7 +39,8 @@ pub fn short(number: f64) -> String {
     let rounded: f64 = format!("{number:.5e}").parse().unwrap_or(number) + 0.0;
     match rounded.abs() {
         size if size.is_nan() => "undefined".to_owned(),
-        0.0 | 1e-4..1e9 | f64::INFINITY => rounded.to_string(),
+        0.0 | 1e-4..1e6 | f64::INFINITY => rounded.to_string(),
+        1e6..1e12 => format!("{number:.0}"),
         _ => format!("{rounded:e}"),
     }
 }

@@ -3,7 +3,7 @@
 use gridworld_core::{ActionSet, Outcome};
 use serde::{Deserialize, Serialize};
 
-use super::backup::{largest, mean_reward};
+use super::backup::{largest, policy_reward};
 use super::bound::{Length, Yardstick};
 use super::order::{NOWHERE, Order};
 use super::sweeps::{Blocks, Effort, Sweeper, Swept};
@@ -247,9 +247,8 @@ impl<'m> Followed<'m> {
             let (row, actions) = (table.row(state), self.policy[state]);
             let share = 1.0 / actions.len() as f64;
             let mut fate = fates.get_mut(node * columns..(node + 1) * columns);
-            let (mut leak, mut reward) = (0.0, 0.0);
+            let mut leak = 0.0;
             for outcomes in actions.iter().map(|action| row.outcomes(action)) {
-                reward += mean_reward(outcomes);
                 for outcome in outcomes {
                     let (probability, next) = (share * outcome.probability, outcome.next(state));
                     match outcome.ending {
@@ -265,7 +264,7 @@ impl<'m> Followed<'m> {
             fate.iter_mut().for_each(|fate| fate[0] = 1.0);
             chain.links.close();
             chain.leaks.push(leak);
-            rewards.push(share * reward);
+            rewards.push(policy_reward(row, actions));
         }
         let mut systems = Vec::with_capacity(2);
         systems.extend(with_value.then_some(Amounts {

@@ -1,6 +1,6 @@
 //! The Bellman backup, and the actions that tie for the best.
 
-use gridworld_core::{ActionSet, MAX_ACTIONS, Outcome, Table};
+use gridworld_core::{ActionSet, MAX_ACTIONS, Outcome, Row, Table};
 use rayon::prelude::*;
 
 /// The largest relative error of one floating-point operation.
@@ -22,10 +22,15 @@ pub fn action_value(table: &Table, values: &[f64], state: usize, action: usize) 
 }
 
 /// The expected reward of an action. A mean that is only rounding, of rewards that cancel, is zero.
-pub(super) fn mean_reward(outcomes: &[Outcome]) -> f64 {
-    let terms = outcomes.iter().map(|outcome| outcome.probability * outcome.reward);
+pub(super) fn mean_reward<'o>(outcomes: impl IntoIterator<Item = &'o Outcome>) -> f64 {
+    let terms = outcomes.into_iter().map(|outcome| outcome.probability * outcome.reward);
     let (mean, size) = terms.fold((0.0, 0.0), |(mean, size), term| (mean + term, size + term.abs()));
     if mean.abs() <= 4.0 * ROUNDING * size { 0.0 } else { mean }
+}
+
+/// The expected reward of picking uniformly among `actions`.
+pub(super) fn policy_reward(row: Row<'_>, actions: ActionSet) -> f64 {
+    mean_reward(actions.iter().flat_map(|action| row.outcomes(action))) / actions.len() as f64
 }
 
 /// The chance that an action ends the episode.

@@ -4,7 +4,7 @@ use gridworld_core::ActionSet;
 use serde::Serialize;
 
 use super::assess::Followed;
-use super::backup::{greedy, mean_reward};
+use super::backup::{greedy, policy_reward};
 use super::exact::Problem;
 use super::{Horizon, Model, Positive, Solution, Status, horizon};
 
@@ -60,10 +60,7 @@ fn prove(model: &Model, followed: &Followed<'_>, values: &[f64], tolerance: f64)
     }
     let (table, graph, policy) = (model.table(), model.graph(), &followed.policy);
     // Idle states, from which no reward can be reached, are worth exactly 0 and may never end.
-    let earns = |state: usize| {
-        policy[state].iter().map(|a| mean_reward(table.row(state).outcomes(a))).sum::<f64>() != 0.0
-    };
-    let mut earning = graph.actions_where(|state, _| earns(state));
+    let mut earning = graph.actions_where(|state, _| policy_reward(table.row(state), policy[state]) != 0.0);
     graph.attract(policy, &mut earning, |_| false);
     let idle: Vec<bool> = earning.iter().map(|actions| actions.is_empty()).collect();
     let finite = Problem::among(&graph, model.order(), model.loops(), |state| values[state].is_finite());

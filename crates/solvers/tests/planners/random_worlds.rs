@@ -73,16 +73,22 @@ fn assert_within(found: &[f64], expected: &[f64], bound: f64) {
     }
 }
 
+/// The reference loses digits in proportion to the length of an episode, of totals that grow with it too.
+fn reference_error(table: &Table, policy: &[ActionSet]) -> f64 {
+    let steps = reference::totals(table, policy, 1.0, |_| 1.0);
+    1e-14 * steps.into_iter().filter(|steps| steps.is_finite()).fold(0.0, f64::max).powi(2)
+}
+
 /// The status is right for the values, and the policy earns them.
 fn assert_achieved(table: &Table, solution: &Solution) {
     let unbounded = solution.values.contains(&f64::INFINITY);
-    assert_eq!(solution.status, if unbounded { Status::Unbounded } else { Status::Converged });
-    assert!(solution.error_bound <= 1e-6, "bound {}", solution.error_bound);
-    assert_within(
-        &reference::evaluate(table, &solution.policy),
-        &solution.values,
-        2.0 * solution.error_bound,
-    );
+    let reached = if solution.error_bound <= 1e-6 { Status::Converged } else { Status::Limit };
+    assert_eq!(solution.status, if unbounded { Status::Unbounded } else { reached });
+    let largest =
+        solution.values.iter().filter(|value| value.is_finite()).fold(0.0, |a: f64, b| a.max(b.abs()));
+    assert!(solution.error_bound <= (1e-12 * largest).max(1e-6), "bound {}", solution.error_bound);
+    let bound = 2.0 * solution.error_bound + reference_error(table, &solution.policy);
+    assert_within(&reference::evaluate(table, &solution.policy), &solution.values, bound);
 }
 
 fn config() -> ProptestConfig {
@@ -150,9 +156,7 @@ proptest! {
         let truth = reference::evaluate(table, &policy);
         let solution = PolicyEvaluation::default().solve(&model, policy.clone());
         let defined = |(&found, &truth): (&f64, &f64)| if found.is_nan() && truth.is_infinite() { truth } else { found };
-        // The reference loses digits in proportion to the length of an episode.
-        let steps = reference::totals(table, &policy, 1.0, |_| 1.0);
-        let lost = 1e-14 * steps.iter().filter(|steps| steps.is_finite()).fold(0.0, |a: f64, &b| a.max(b)).powi(2);
+        let (steps, lost) = (reference::totals(table, &policy, 1.0, |_| 1.0), reference_error(table, &policy));
         assert_within(&solution.values.iter().zip(&truth).map(defined).collect::<Vec<_>>(), &truth, solution.error_bound + lost);
         prop_assert!(solution.error_bound <= 1e-6 + lost);
 

@@ -12,8 +12,9 @@ use super::groups::{Groups, Joiner};
 use super::process::{Method, Process, REST};
 use crate::linear::CANCELLING;
 use crate::plan::backup::{ROUNDING, largest, mean_reward};
+use crate::plan::bound::largest_reward;
 
-/// The margins tried, as shares of the largest value. A small one allows for longer episodes, and a large
+/// The margins tried, as shares of the largest value or reward. A small one allows for longer episodes, and a large
 /// one for larger errors.
 const MARGINS: [f64; 2] = [1e-21, 1e-17];
 /// Neighbours whose values differ by less than this share of the largest value form a plateau.
@@ -70,12 +71,16 @@ fn verified_optimum(mut process: Process, start: Vec<u32>, scale: f64, ceiling: 
 }
 
 impl Problem<'_> {
+    fn scale(&self, values: &[f64]) -> f64 {
+        largest(values).max(largest_reward(self.graph.table))
+    }
+
     /// How far the optimum can lie above `values`. `policy` must be sure to end or rest.
     pub(super) fn shortfall(&self, values: &[f64], policy: &[ActionSet], tolerance: f64) -> f64 {
         // An agent can linger on a plateau for longer than floating point can count. Treating each as one
         // state can only raise the optimum, and takes the lingering away.
         let attempt = |plateau: f64, ceiling: f64| self.shortfall_with(values, policy, plateau, ceiling);
-        let size = largest(values);
+        let size = self.scale(values);
         let exact = attempt(0.0, tolerance.max(1e-9 * size));
         exact.or_else(|| attempt(PLATEAU * size, size.max(tolerance))).unwrap_or(f64::INFINITY)
     }
@@ -136,7 +141,7 @@ impl Problem<'_> {
         let alone = |state: usize| groups.nodes().members[groups.of(state)].len() == 1;
         let start = process
             .policy_where(|s, a| if alone(s) { a != REST && policy[s].contains(a) } else { a == REST });
-        let errors = verified_optimum(process, start, largest(values), ceiling)?;
+        let errors = verified_optimum(process, start, self.scale(values), ceiling)?;
         let above = |state: usize| (levelled[state] - values[state]) + errors[groups.of(state)];
         Some(self.states.iter().map(|&state| above(state as usize)).fold(0.0, f64::max))
     }
@@ -160,7 +165,7 @@ impl Problem<'_> {
         let reward = |state, action| advantage_at_most(table, values, state, action, sign);
         let process = Process::new(table, &groups.nodes(), offer, reward).averaged();
         let start = process.policy_where(|_, _| true);
-        let errors = verified_optimum(process, start, largest(values), f64::MAX);
+        let errors = verified_optimum(process, start, self.scale(values), f64::MAX);
         errors.map_or(f64::INFINITY, |errors| errors.into_iter().fold(0.0, f64::max))
     }
 }
