@@ -1,13 +1,13 @@
 //! What every learner is made of: values, a step size, and epsilon-greedy exploration.
 
-use std::hint::select_unpredictable;
-
 use fearless_simd::Simd;
 
 use super::environment::Environment;
-use super::q_table::{Cell, modulus};
-use super::random::{Dice, threshold};
-use super::{InitialQ, Schedule, Settings};
+use super::lookup::{Cells, Moves, Spot};
+use super::q_table::{Cell, picks_row};
+use super::random::{Dice, Explorer};
+use super::rate::{Counting, Rate};
+use super::{InitialQ, Settings};
 
 /// One update: `new = old + alpha * (reward + discount * next_value - old)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,14 +30,26 @@ impl Update {
     }
 }
 
+/// The vector instructions in use, and which checks a step needs.
+///
+/// The driver passes constants where it can, and inlining then drops the checks that are off.
+#[derive(Clone, Copy)]
+pub(super) struct Gear<S> {
+    pub simd: S,
+    pub alpha: Counting,
+    pub epsilon: Counting,
+    /// Some move needs the world's word to decide its outcome.
+    pub undecided_moves: bool,
+}
+
 /// One step of experience.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Transition {
-    pub state: usize,
+    pub from: Spot,
     pub action: usize,
     pub reward: f64,
     pub discount: f64,
-    pub next: usize,
+    pub next: Spot,
 }
 
 /// An action, and how it came to be chosen.
@@ -48,64 +60,11 @@ pub(super) struct Choice {
     pub explored: bool,
 }
 
-/// Alpha or epsilon, as it stands.
-pub(super) struct Rate {
-    /// The value in this episode, unless it goes by visits.
-    pub current: f64,
-    /// Empty unless it goes by visits.
-    visits: Vec<u64>,
-    power: f64,
-    /// 1 / n^power for the n seen so far, since a power takes longer than a whole step.
-    powers: Vec<f64>,
-}
-
-impl Rate {
-    const REMEMBERED: usize = 1 << 20;
-
-    pub fn new(schedule: Schedule, counters: usize) -> Self {
-        let (visits, power) = match schedule {
-            Schedule::Visits(power) => (vec![0; counters], power),
-            _ => (Vec::new(), 0.0),
-        };
-        Self { current: schedule.first(), visits, power, powers: Vec::new() }
-    }
-
-    #[inline(always)]
-    pub fn counts_visits(&self) -> bool {
-        !self.visits.is_empty()
-    }
-
-    #[inline(always)]
-    pub fn count_visit(&mut self, counter: usize) {
-        if let Some(visits) = self.visits.get_mut(counter) {
-            *visits += 1;
-        }
-    }
-
-    /// The value after `more` further visits to `counter`.
-    #[inline(always)]
-    pub fn get(&mut self, counter: usize, more: u64) -> f64 {
-        let Some(visits) = self.visits.get(counter).map(|visits| visits + more) else { return self.current };
-        self.powers.get(visits as usize).copied().unwrap_or_else(|| self.work_out(visits))
-    }
-
-    #[cold]
-    fn work_out(&mut self, visits: u64) -> f64 {
-        let power = self.power;
-        let rate = |n: usize| 1.0 / if power == 1.0 { n as f64 } else { libm::pow(n as f64, power) };
-        if (visits as usize) < Self::REMEMBERED {
-            self.powers.extend((self.powers.len()..visits as usize + 64).map(rate));
-        }
-        rate(visits as usize)
-    }
-}
-
 pub(super) struct Agent<const WIDTH: usize> {
-    pub cells: Vec<Cell<WIDTH>>,
+    pub cells: Cells<WIDTH>,
     actions: usize,
     pub alpha: Rate,
     pub epsilon: Rate,
-    explore_below: u64,
     pub dice: Dice,
 }
 
@@ -113,21 +72,16 @@ impl<const WIDTH: usize> Agent<WIDTH> {
     pub fn new(environment: &Environment, settings: &Settings, seed: u64) -> Self {
         let table = &environment.table;
         let (mut dice, actions) = (Dice::new(seed), table.actions().len());
-        let flat = Cell::new(0, std::iter::repeat_n(settings.initial_q.low(), actions));
-        let cell = |state| {
-            let mut cell = match settings.initial_q {
-                InitialQ::Uniform(low, high) if table.is_active(state) => {
-                    Cell::new(0, (0..actions).map(|_| low + (high - low) * dice.unit()))
-                }
-                _ => flat,
-            };
-            cell.first_move = environment.first_move(state);
-            cell
-        };
-        let cells = (0..table.states()).map(cell).collect();
-        let alpha = Rate::new(settings.alpha, table.states() * 4 * WIDTH);
+        let flat = Cell::new(std::iter::repeat_n(settings.initial_q.low(), actions));
+        let cells = Cells::new(environment, |state| match settings.initial_q {
+            InitialQ::Uniform(low, high) if table.is_active(state) => {
+                Cell::new((0..actions).map(|_| low + (high - low) * dice.unit()))
+            }
+            _ => flat,
+        });
+        let alpha = Rate::new(settings.alpha, cells.words());
         let epsilon = Rate::new(settings.epsilon, table.states());
-        Self { cells, actions, alpha, explore_below: threshold(epsilon.current), epsilon, dice }
+        Self { cells, actions, alpha, epsilon, dice }
     }
 
     #[inline(always)]
@@ -140,38 +94,53 @@ impl<const WIDTH: usize> Agent<WIDTH> {
         if episodes > 0 {
             self.alpha.current = settings.alpha.next(self.alpha.current, episodes);
             self.epsilon.current = settings.epsilon.next(self.epsilon.current, episodes);
-            self.explore_below = threshold(self.epsilon.current);
         }
         settings.alpha.is_moving(self.alpha.current) || settings.epsilon.is_moving(self.epsilon.current)
     }
 
-    /// The epsilon-greedy choice for a random `word`, of which `pick` is the remainder.
+    pub fn explorer(&self) -> Explorer<WIDTH> {
+        Explorer::new(self.actions(), self.epsilon.current)
+    }
+
+    /// The epsilon-greedy choice for a random `word`, which [`Agent::explorer`] has read as `pick`.
     #[inline(always)]
-    pub fn choose(&mut self, picks: &[u8], state: usize, word: u32, pick: u32) -> Choice {
-        let epsilon = self.epsilon.get(state, 1);
-        let explore_below =
-            if self.epsilon.counts_visits() { threshold(epsilon) } else { self.explore_below };
-        let explored = u64::from(word) < explore_below;
-        let all = ((1 << self.actions()) - 1) * modulus(WIDTH);
-        let candidates = select_unpredictable(explored, all, self.cells[state].ties);
-        Choice { action: usize::from(picks[(candidates + pick) as usize]), epsilon, explored }
+    pub fn choose(
+        &mut self,
+        counting: Counting,
+        moves: Moves<'_>,
+        spot: Spot,
+        word: u32,
+        pick: u32,
+    ) -> Choice {
+        let epsilon = self.epsilon.upcoming(counting, spot.state::<WIDTH>());
+        let pick = if counting != Counting::No {
+            Explorer::<WIDTH>::new(self.actions(), epsilon).revise(pick, word)
+        } else {
+            pick
+        };
+        let action = moves.pick(&self.cells[spot], pick);
+        Choice { action, epsilon, explored: pick >= picks_row(WIDTH, 1) }
     }
 
     /// Counts a real visit, and moves the value of the transition's action towards its target.
     #[inline(always)]
-    pub fn learn<S: Simd>(&mut self, simd: S, step: &Transition, next_value: f64) -> Update {
-        self.alpha.count_visit(step.state * 4 * WIDTH + step.action);
-        self.rehearse(simd, step, next_value)
+    pub fn learn<S: Simd>(&mut self, gear: Gear<S>, step: &Transition, next_value: f64) -> Update {
+        self.update(gear, step, next_value, 1.0)
     }
 
     /// The same without counting a visit.
     #[inline(always)]
-    pub fn rehearse<S: Simd>(&mut self, simd: S, step: &Transition, next_value: f64) -> Update {
-        let Transition { state, action, reward, discount, .. } = *step;
-        let alpha = self.alpha.get(state * 4 * WIDTH + action, 0);
-        let cell = &mut self.cells[state];
+    pub fn rehearse<S: Simd>(&mut self, gear: Gear<S>, step: &Transition, next_value: f64) -> Update {
+        self.update(gear, step, next_value, 0.0)
+    }
+
+    #[inline(always)]
+    fn update<S: Simd>(&mut self, gear: Gear<S>, step: &Transition, next_value: f64, visits: f64) -> Update {
+        let Transition { from, action, reward, discount, .. } = *step;
+        let alpha = self.alpha.after(gear.alpha, from.word() + action, visits);
+        let cell = &mut self.cells[from];
         let update = Update { old: cell.value(action), alpha, reward, discount, next_value };
-        cell.set(simd, action, update.new_value());
+        cell.set(gear.simd, action, update.new_value());
         update
     }
 }

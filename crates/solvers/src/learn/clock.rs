@@ -1,16 +1,15 @@
 //! An episode's bookkeeping in one word, so that most episodes end without a branch.
 //!
-//! The low bits count the steps of this episode and the middle bits count endings. An ending sets all the
-//! low bits before the increment, whose carry then clears them and counts the ending. The top bit records
+//! The low bits count the steps of this episode and the high bits count endings. An ending sets all the
+//! step bits before the increment, whose carry then clears them and counts the ending. The lowest bit records
 //! that a reward was seen.
 
-const STEP_BITS: u32 = 41;
-const STEPS: u64 = (1 << STEP_BITS) - 1;
-/// Set by adding [`Clock::allowance`] once the episode is as long as allowed.
-const TOO_LONG: u64 = 1 << (STEP_BITS - 1);
+const REWARDED: u64 = 1;
+const ONE_STEP: u64 = 2;
+const STEP_BITS: u32 = 42;
+const STEPS: u64 = (1 << STEP_BITS) - ONE_STEP;
 /// Set once the awaited number of episodes have ended.
-const ALL_ENDED: u64 = 1 << 62;
-const REWARDED: u64 = 1 << 63;
+const ALL_ENDED: u64 = 1 << 63;
 
 /// What a step does to the clock.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +17,7 @@ pub(super) struct Tick(u64);
 
 impl Tick {
     /// No real step has this tick.
-    pub const UNDECIDED: Tick = Tick(1);
+    pub const UNDECIDED: Tick = Tick(ONE_STEP);
 
     pub fn new(ends: bool, rewarded: bool) -> Self {
         Self(if ends { STEPS } else { 0 } | if rewarded { REWARDED } else { 0 })
@@ -32,21 +31,21 @@ impl Clock {
     /// The most endings that one alarm can wait for.
     pub const LONGEST_WAIT: u64 = 1 << 20;
 
-    /// The argument of [`Clock::advance`] that rings after `max_steps` steps of an episode.
-    pub fn allowance(max_steps: u64) -> u64 {
-        TOO_LONG - max_steps.clamp(1, TOO_LONG)
-    }
-
     /// Starts an episode, and sets the alarm for `endings` endings from now.
     pub fn wind(&mut self, endings: u64) {
         self.0 = self.0 & REWARDED | (ALL_ENDED - (endings << STEP_BITS));
     }
 
-    /// Counts a step, and returns whether the alarm rings.
+    /// Counts a step.
     #[inline(always)]
-    pub fn advance(&mut self, tick: Tick, allowance: u64) -> bool {
-        self.0 = (self.0 | tick.0) + 1;
-        (self.0 + allowance) & (TOO_LONG | ALL_ENDED) != 0
+    pub fn advance(&mut self, tick: Tick) {
+        self.0 = (self.0 | tick.0) + ONE_STEP;
+    }
+
+    /// Whether all the awaited endings have happened, on any of `clocks`.
+    #[inline(always)]
+    pub fn any_rings(clocks: impl IntoIterator<Item = Clock>) -> bool {
+        clocks.into_iter().fold(0, |bits, clock| bits | clock.0) & ALL_ENDED != 0
     }
 
     /// How many of the awaited endings have not happened.
@@ -56,7 +55,7 @@ impl Clock {
 
     /// The steps of the episode under way.
     pub fn steps(self) -> u64 {
-        self.0 & STEPS
+        (self.0 & STEPS) / ONE_STEP
     }
 
     pub fn saw_reward(self) -> bool {

@@ -3,17 +3,21 @@
 //! A step is a chain of dependent loads, so several runs take their steps in turn and the processor
 //! overlaps them. Runs share nothing that changes, so how they are grouped never shows in a result.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use fearless_simd::Simd;
 use gridworld_core::ActionSet;
 
+use super::agent::Gear;
 use super::clock::Clock;
-use super::environment::{Environment, Move};
+use super::environment::Environment;
+use super::lookup::Moves;
 use super::random::BATCH;
+use super::rate::Counting;
 use super::rules::Rule;
-use super::run::Run;
-use super::{Learned, Learner, Step, q_table};
+use super::run::{Pace, Run};
+use super::{Learned, Learner, Settings, Step};
 use crate::simd::with_four_lanes;
 
 /// Runs that step in turn.
@@ -64,10 +68,9 @@ pub(super) struct Course<'c> {
     pub environment: &'c Environment,
     pub probe: Option<Probe<'c>>,
     pub watched: bool,
+    pub gear: Gear<()>,
     pub max_steps: u64,
-    pub allowance: u64,
-    pub moves: &'c [Move],
-    pub picks: &'static [u8],
+    pub moves: Moves<'c>,
 }
 
 impl<'c> Course<'c> {
@@ -79,18 +82,18 @@ impl<'c> Course<'c> {
     ) -> Self {
         let table = &environment.table;
         let states = || (0..table.states()).filter(|&state| table.is_active(state)).count() as u64;
-        let max_steps = learner.settings.max_steps.unwrap_or_else(|| (100 * states()).max(1000));
-        let (moves, picks) = (&environment.moves[..], q_table::picks(table.actions().len().div_ceil(4)));
-        Self {
-            learner,
-            environment,
-            probe,
-            watched,
-            max_steps,
-            allowance: Clock::allowance(max_steps),
-            moves,
-            picks,
-        }
+        let max_steps = learner
+            .settings
+            .max_steps
+            .unwrap_or_else(|| (100 * states()).max(1000))
+            .clamp(1, Settings::LIMIT);
+        let gear = Gear {
+            simd: (),
+            alpha: Counting::of(learner.settings.alpha),
+            epsilon: Counting::of(learner.settings.epsilon),
+            undecided_moves: environment.has_undecided_moves,
+        };
+        Self { learner, environment, probe, watched, gear, max_steps, moves: Moves::of(environment) }
     }
 
     /// Learns once for each seed, and hands each result to `done` with the seed's place.
@@ -136,38 +139,90 @@ impl<'c> Course<'c> {
                 let Some(stop) = runs.iter().map(|run| run.stop(self)).min().filter(|_| used < BATCH) else {
                     break;
                 };
-                used = match &mut runs[..] {
-                    all if O::WATCHES || all.len() < ABREAST => {
-                        with_four_lanes!(simd => self.advance(simd, all, used..stop, observer))
-                    }
-                    // A known count lets the compiler unroll the turns.
-                    all => {
-                        with_four_lanes!(simd => self.advance(simd, &mut all[..ABREAST], used..stop, observer))
-                    }
-                };
+                used = self.advance(&mut runs, used..stop, observer);
                 runs.iter_mut().for_each(|run| run.check_steps(self, used));
             }
         }
     }
 
     /// Steps every run through `draws`, or until one is over. Returns the draws used.
-    #[inline(always)]
-    fn advance<S: Simd, R: Rule, O: Observer, const WIDTH: usize>(
+    fn advance<R: Rule, O: Observer, const WIDTH: usize>(
         &self,
-        simd: S,
         runs: &mut [Run<R, WIDTH>],
-        draws: std::ops::Range<usize>,
+        draws: Range<usize>,
         observer: &mut O,
     ) -> usize {
-        let (mut at, mut end) = (draws.start, draws.end.min(BATCH));
-        while at < end {
-            for run in &mut *runs {
-                if run.step(simd, self, at % BATCH, observer) && run.end_episode(self, at + 1) {
-                    end = at + 1;
+        let Gear { alpha, epsilon, undecided_moves, .. } = self.gear;
+        macro_rules! compiled_for {
+            ($count:expr, $alpha:expr, $epsilon:expr, $undecided_moves:expr) => {
+                with_four_lanes!(simd => {
+                    let gear = Gear { simd, alpha: $alpha, epsilon: $epsilon, undecided_moves: $undecided_moves };
+                    let count = $count;
+                    self.take_turns(gear, &mut runs[..count], draws, observer)
+                })
+            };
+        }
+        // The same loop, compiled again for the commonest cases.
+        match (alpha, epsilon, undecided_moves || O::WATCHES) {
+            (Counting::No, Counting::No, false) if runs.len() == ABREAST => {
+                compiled_for!(ABREAST, Counting::No, Counting::No, false)
+            }
+            (Counting::No, Counting::No, false) => {
+                compiled_for!(runs.len(), Counting::No, Counting::No, false)
+            }
+            (Counting::Reciprocal, Counting::No, false) => {
+                compiled_for!(runs.len(), Counting::Reciprocal, Counting::No, false)
+            }
+            _ => compiled_for!(runs.len(), alpha, epsilon, undecided_moves),
+        }
+    }
+
+    #[inline(always)]
+    fn take_turns<S: Simd, R: Rule, O: Observer, const WIDTH: usize>(
+        &self,
+        gear: Gear<S>,
+        runs: &mut [Run<R, WIDTH>],
+        draws: Range<usize>,
+        observer: &mut O,
+    ) -> usize {
+        // A copy that no store can alias stays in registers.
+        let course = &Course { ..*self };
+        let (mut at, end) = (draws.start, draws.end.min(BATCH));
+        loop {
+            // No episode can be truncated before this.
+            let room = runs
+                .iter()
+                .map(|run| self.max_steps - run.pace.clock.steps())
+                .fold((end - at) as u64, u64::min);
+            let stop = (at + room as usize).min(BATCH);
+            let mut paces: [Pace; ABREAST] =
+                std::array::from_fn(|turn| runs.get(turn).map_or_else(Pace::default, |run| run.pace));
+            while at < stop {
+                // Spelled out, so that each pace can live in registers.
+                macro_rules! turns {
+                    ($($turn:literal)*) => {$(
+                        if let Some(run) = runs.get_mut($turn) {
+                            run.step(gear, course, at, &mut paces[$turn], observer);
+                        }
+                    )*};
+                }
+                turns!(0 1 2 3);
+                at += 1;
+                if Clock::any_rings([paces[0].clock, paces[1].clock, paces[2].clock, paces[3].clock]) {
+                    break;
                 }
             }
-            at += 1;
+            let mut over = at == end;
+            for (run, pace) in runs.iter_mut().zip(paces) {
+                run.pace = pace;
+                if Clock::any_rings([pace.clock]) || pace.clock.steps() == self.max_steps {
+                    run.end_episode(self, at);
+                    over |= run.tally.is_finished();
+                }
+            }
+            if over {
+                return at;
+            }
         }
-        at
     }
 }

@@ -9,6 +9,7 @@ use gridworld_core::{Outcome, Table, Target};
 use rustc_hash::FxHashMap;
 
 use super::clock::Tick;
+use super::lookup::{Hop, Moves};
 use super::random::threshold;
 use crate::lists::Lists;
 
@@ -22,7 +23,7 @@ pub(super) struct Move {
     /// Gamma, or 0 if the episode ends: nothing is bootstrapped from beyond an ending.
     pub discount: f64,
     /// An ending leads straight to the first start state.
-    pub target: Target,
+    pub hop: Hop,
     /// [`Tick::UNDECIDED`] if several outcomes share this stretch of words.
     pub tick: Tick,
 }
@@ -33,6 +34,7 @@ pub struct Environment {
     pub(super) cuts: Vec<u32>,
     /// By row, then stretch between cuts, then action.
     pub(super) moves: Vec<Move>,
+    pub(super) has_undecided_moves: bool,
     /// By row and action, the word at which each outcome gives way to the next.
     thresholds: Lists<u32>,
 }
@@ -61,7 +63,7 @@ impl Environment {
         cuts.truncate(MOST_CUTS);
         cuts.sort_unstable();
 
-        let undecided = Move { reward: 0.0, discount: 0.0, target: Target::HERE, tick: Tick::UNDECIDED };
+        let undecided = Move { reward: 0.0, discount: 0.0, hop: Hop::default(), tick: Tick::UNDECIDED };
         let mut moves = Vec::with_capacity(table.rows().len() * (cuts.len() + 1) * actions);
         for (id, row) in table.rows().enumerate() {
             for stretch in 0..=cuts.len() {
@@ -77,8 +79,8 @@ impl Environment {
                 }));
             }
         }
-        assert!(u32::try_from(moves.len()).is_ok(), "too many distinct rows to learn on");
-        Self { table, cuts, moves, thresholds }
+        assert!(moves.len() <= (u32::MAX / Moves::WORDS) as usize, "too many distinct rows to learn on");
+        Self { table, has_undecided_moves: counts.len() > MOST_CUTS, cuts, moves, thresholds }
     }
 
     /// Where the moves of `state` start.
@@ -108,7 +110,7 @@ impl Move {
         Self {
             reward: outcome.reward,
             discount,
-            target,
+            hop: Hop::new(target, table.actions().len()),
             tick: Tick::new(outcome.ends(), outcome.reward != 0.0),
         }
     }

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::{f64x4, prelude::*};
-use gridworld_core::ActionSet;
+use fearless_simd::{f64x4, i64x4, prelude::*};
+use gridworld_core::{ActionSet, MAX_ACTIONS};
 
 /// What the driver needs of one state. `WIDTH` vectors hold its actions; spare lanes are minus infinity.
 #[derive(Clone, Copy)]
@@ -12,9 +12,9 @@ pub(super) struct Cell<const WIDTH: usize> {
     q: [[f64; 4]; WIDTH],
     pub best: f64,
     /// Where the tied actions' row of [`picks`] starts.
-    pub ties: u32,
+    ties: u32,
     /// Where the state's moves start in the environment.
-    pub first_move: u32,
+    first_move: u32,
 }
 
 /// A number that every count of tied actions divides.
@@ -22,25 +22,56 @@ pub(super) const fn modulus(width: usize) -> u32 {
     [12, 840, 2520][width - 1]
 }
 
-/// For each set of actions, [`modulus`] picks that name each of its actions equally often.
+/// Where the row of a set of actions starts in [`picks`]. Or-ing two of these gives the row of their union.
+pub(super) const fn picks_row(width: usize, actions: u32) -> u32 {
+    actions * modulus(width).next_power_of_two()
+}
+
+/// For each set of actions, a row whose first [`modulus`] entries name each of its actions equally often.
 pub(super) fn picks(width: usize) -> &'static [u8] {
     static PICKS: [OnceLock<Vec<u8>>; 3] = [const { OnceLock::new() }; 3];
     PICKS[width - 1].get_or_init(|| {
-        // The empty set, which only undefined values could make, picks the first action.
-        let sets =
-            (0..1 << (4 * width).min(gridworld_core::MAX_ACTIONS)).map(|bits: u16| ActionSet(bits.max(1)));
-        sets.flat_map(|set| set.iter().cycle().take(modulus(width) as usize).map(|action| action as u8))
-            .collect()
+        let mut picks = vec![0; picks_row(width, 1 << (4 * width).min(MAX_ACTIONS)) as usize];
+        for (bits, row) in picks.chunks_exact_mut(picks_row(width, 1) as usize).enumerate().skip(1) {
+            let actions: Vec<u8> = ActionSet(bits as u16).iter().map(|action| action as u8).collect();
+            row.chunks_exact_mut(actions.len()).for_each(|part| part.copy_from_slice(&actions));
+        }
+        picks
     })
 }
 
+#[repr(align(32))]
+struct LaneMasks([[i64; 4]; 16]);
+
+/// Row n selects lane n, and nothing if there is no such lane.
+const ONE_HOT: LaneMasks = {
+    let mut rows = [[0; 4]; 16];
+    (rows[0][0], rows[1][1], rows[2][2], rows[3][3]) = (-1, -1, -1, -1);
+    LaneMasks(rows)
+};
+
 impl<const WIDTH: usize> Cell<WIDTH> {
-    pub fn new(first_move: u32, values: impl Iterator<Item = f64>) -> Self {
+    pub fn new(values: impl Iterator<Item = f64>) -> Self {
         let mut q = [[f64::NEG_INFINITY; 4]; WIDTH];
         q.as_flattened_mut().iter_mut().zip(values).for_each(|(q, value)| *q = value);
         let best = q.as_flattened().iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        assert!(best.is_finite(), "initial values must be finite");
         let ties = ActionSet::all(4 * WIDTH).filter(|action| q.as_flattened()[action] == best);
-        Self { q, best, ties: u32::from(ties.0) * modulus(WIDTH), first_move }
+        Self { q, best, ties: picks_row(WIDTH, ties.0.into()), first_move: 0 }
+    }
+
+    pub fn moving_from(self, first_move: u32) -> Self {
+        Self { first_move, ..self }
+    }
+
+    #[inline(always)]
+    pub fn first_move(&self) -> u32 {
+        self.first_move
+    }
+
+    #[inline(always)]
+    pub fn ties(&self) -> u32 {
+        self.ties
     }
 
     #[inline(always)]
@@ -54,27 +85,19 @@ impl<const WIDTH: usize> Cell<WIDTH> {
     }
 
     pub fn best_actions(&self) -> ActionSet {
-        ActionSet((self.ties / modulus(WIDTH)) as u16)
+        ActionSet((self.ties / picks_row(WIDTH, 1)) as u16)
     }
 
-    /// Blends the value in and stores whole vectors: a vector load would stall behind a scalar store.
+    /// The new row is blended in a register, because a vector load would stall behind the scalar store.
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, simd: S, action: usize, value: f64) {
-        const ONE_HOT: [[f64; 4]; 16] = {
-            let mut rows = [[0.0; 4]; 16];
-            let mut lane = 0;
-            while lane < 4 {
-                rows[lane][lane] = 1.0;
-                lane += 1;
-            }
-            rows
-        };
         let mut q = [f64x4::splat(simd, value); WIDTH];
         for (k, q) in q.iter_mut().enumerate() {
-            let chosen = f64x4::load_array_ref(simd, &ONE_HOT[action.wrapping_sub(4 * k) % 16]).simd_gt(0.0);
+            let lane = action.wrapping_sub(4 * k) % (4 * WIDTH).next_power_of_two();
+            let chosen = i64x4::load_array_ref(simd, &ONE_HOT.0[lane]).simd_lt(0);
             *q = chosen.select(*q, f64x4::load_array_ref(simd, &self.q[k]));
-            q.store_array(&mut self.q[k]);
         }
+        self.q.as_flattened_mut()[action % (4 * WIDTH)] = value;
         let mut best = q[0];
         for q in &q[1..] {
             best = best.max(*q);
@@ -85,6 +108,6 @@ impl<const WIDTH: usize> Cell<WIDTH> {
         for (k, q) in q.iter().enumerate() {
             ties |= (q.simd_eq(best).to_bitmask() as u32) << (4 * k);
         }
-        (self.best, self.ties) = (best[0], ties * modulus(WIDTH));
+        (self.best, self.ties) = (best[0], picks_row(WIDTH, ties));
     }
 }

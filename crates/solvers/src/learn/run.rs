@@ -3,25 +3,31 @@
 use fearless_simd::Simd;
 use gridworld_core::ActionSet;
 
-use super::agent::{Agent, Choice, Transition};
+use super::agent::{Agent, Choice, Gear, Transition};
 use super::clock::{Clock, Tick};
 use super::driver::{Course, Observer};
-use super::q_table::modulus;
+use super::lookup::Spot;
 use super::random::{BATCH, Draws};
 use super::rules::Rule;
 use super::tally::Tally;
 use super::{Budget, Learned, Step};
 
+/// What every step changes. The driver keeps a copy in registers.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Pace {
+    spot: Spot,
+    /// Since the alarm last rang, and since the run began.
+    rewards: [f64; 2],
+    pub clock: Clock,
+}
+
 pub(super) struct Run<R, const WIDTH: usize> {
     draws: Draws,
     agent: Agent<WIDTH>,
     rule: R,
-    state: usize,
+    pub pace: Pace,
     /// The next action, if the rule chooses it before updating.
     pending: Choice,
-    /// Since the alarm last rang, and since the run began.
-    rewards: [f64; 2],
-    clock: Clock,
     /// The endings that the alarm was set for.
     awaited: u64,
     /// Batches of draws made so far.
@@ -41,10 +47,8 @@ impl<R: Rule, const WIDTH: usize> Run<R, WIDTH> {
             draws: Draws::new(),
             rule: R::new(&agent, settings),
             agent,
-            state: 0,
+            pace: Pace::default(),
             pending: Choice::default(),
-            rewards: [0.0; 2],
-            clock: Clock::default(),
             awaited: 0,
             batches: 0,
             seed,
@@ -57,12 +61,7 @@ impl<R: Rule, const WIDTH: usize> Run<R, WIDTH> {
     }
 
     pub fn draw_batch(&mut self, course: &Course<'_>) {
-        let (cuts, stride) = (&course.environment.cuts, self.agent.actions() as u32);
-        match WIDTH {
-            1 => self.draws.refill::<{ modulus(1) }>(self.seed, self.batches, cuts, stride),
-            2 => self.draws.refill::<{ modulus(2) }>(self.seed, self.batches, cuts, stride),
-            _ => self.draws.refill::<{ modulus(3) }>(self.seed, self.batches, cuts, stride),
-        }
+        self.draws.refill(self.seed, self.batches, self.agent.explorer(), &course.environment.cuts);
         self.batches += 1;
     }
 
@@ -79,39 +78,40 @@ impl<R: Rule, const WIDTH: usize> Run<R, WIDTH> {
         }
     }
 
-    /// Takes the step of draw number `at`. Returns whether the alarm rings for [`Run::end_episode`].
+    /// Takes the step of draw number `at`, from `pace` instead of the run's own.
     #[inline(always)]
     pub fn step<S: Simd, O: Observer>(
         &mut self,
-        simd: S,
+        gear: Gear<S>,
         course: &Course<'_>,
         at: usize,
+        pace: &mut Pace,
         observer: &mut O,
-    ) -> bool {
-        let (state, draws) = (self.state, &self.draws);
-        let (word, pick) = (draws.agent[at], draws.pick[at]);
-        let choice =
-            if R::CHOOSES_FIRST { self.pending } else { self.agent.choose(course.picks, state, word, pick) };
-        let action = choice.action;
-        self.agent.epsilon.count_visit(state);
+    ) {
+        let (from, draws, moves) = (pace.spot, &self.draws, course.moves);
+        let choose = |agent: &mut Agent<WIDTH>, spot| {
+            agent.choose(gear.epsilon, moves, spot, draws.agent[at], draws.pick[at])
+        };
+        let choice = if R::CHOOSES_FIRST { self.pending } else { choose(&mut self.agent, from) };
+        let (state, action) = (from.state::<WIDTH>(), choice.action);
+        self.agent.epsilon.after(gear.epsilon, state, 1.0);
 
         let decided;
-        let mut made =
-            &course.moves[(self.agent.cells[state].first_move + draws.branch[at]) as usize + action];
-        if made.tick == Tick::UNDECIDED {
+        let mut made = moves.get(&self.agent.cells[from], draws.branch[at], action);
+        if gear.undecided_moves && made.tick == Tick::UNDECIDED {
             decided = course.environment.decide(state, action, draws.world[at]);
             made = &decided;
         }
-        let next = made.target.from(state);
+        let (next, reward, tick) = (from.after(made.hop), made.reward, made.tick);
         if R::CHOOSES_FIRST {
-            self.pending = self.agent.choose(course.picks, next, word, pick);
+            self.pending = choose(&mut self.agent, next);
         }
-        let transition = Transition { state, action, reward: made.reward, discount: made.discount, next };
-        let update = self.rule.learn(simd, &mut self.agent, &transition, self.pending.action);
+        let transition = Transition { from, action, reward, discount: made.discount, next };
+        let update = self.rule.learn(gear, &mut self.agent, &transition, self.pending.action);
 
         if O::WATCHES {
             let outcome = *course.environment.outcome(state, action, draws.world[at]);
-            let (episode, number) = (self.tally.totals.episodes() + 1, self.clock.steps() + 1);
+            let (episode, number) = (self.tally.totals.episodes() + 1, pace.clock.steps() + 1);
             let truncated = !outcome.ends() && number == course.max_steps;
             let Choice { epsilon, explored, .. } = choice;
             observer.watch(&Step {
@@ -126,35 +126,44 @@ impl<R: Rule, const WIDTH: usize> Run<R, WIDTH> {
                 truncated,
             });
         }
-        self.state = next;
-        self.rewards = [self.rewards[0] + made.reward, self.rewards[1] + made.reward];
-        self.clock.advance(made.tick, course.allowance)
+        pace.spot = next;
+        pace.rewards = [pace.rewards[0] + reward, pace.rewards[1] + reward];
+        pace.clock.advance(tick);
     }
 
-    /// Books the episodes up to the alarm and starts the next. Returns whether the run is over.
-    #[cold]
+    /// Books the episodes up to the alarm and starts the next.
     #[inline(never)]
-    pub fn end_episode(&mut self, course: &Course<'_>, used: usize) -> bool {
-        let (ended, truncated) = (self.awaited - self.clock.endings_left(), self.clock.steps() > 0);
-        self.tally.book(ended, truncated, self.rewards, self.steps(used));
-        self.rewards[0] = 0.0;
+    pub fn end_episode(&mut self, course: &Course<'_>, used: usize) {
+        let (ended, truncated) = (self.awaited - self.pace.clock.endings_left(), self.pace.clock.steps() > 0);
+        self.tally.book(ended, truncated, self.pace.rewards, self.steps(used));
+        self.pace.rewards[0] = 0.0;
         if matches!(course.learner.settings.budget, Budget::Episodes(_))
             && self.tally.totals.episodes() == self.tally.window_end
         {
             self.close_window(course, used);
         }
+        let epsilon = self.agent.epsilon.current;
         self.begin_episode(course);
-        self.tally.is_finished()
+        if self.agent.epsilon.current != epsilon {
+            self.draws.revise(used, self.agent.explorer());
+        }
     }
 
     fn begin_episode(&mut self, course: &Course<'_>) {
         let (settings, starts) = (&course.learner.settings, course.environment.table.starts());
         let episodes = self.tally.totals.episodes();
         let decaying = self.agent.follow_schedules(settings, episodes);
-        self.state = starts[self.agent.dice.below(starts.len() as u64) as usize] as usize;
+        let start = starts[self.agent.dice.below(starts.len() as u64) as usize];
+        self.pace.spot = self.agent.cells.spot(start as usize);
         if R::CHOOSES_FIRST {
             let word = self.agent.dice.word();
-            self.pending = self.agent.choose(course.picks, self.state, word, word % modulus(WIDTH));
+            self.pending = self.agent.choose(
+                course.gear.epsilon,
+                course.moves,
+                self.pace.spot,
+                word,
+                self.agent.explorer().pick(word),
+            );
         }
         // Episodes that need nothing done between them run on into each other.
         self.awaited = match settings.budget {
@@ -163,7 +172,7 @@ impl<R: Rule, const WIDTH: usize> Run<R, WIDTH> {
             }
             _ => 1,
         };
-        self.clock.wind(self.awaited);
+        self.pace.clock.wind(self.awaited);
     }
 
     /// Closes a window of steps, if `used` draws complete one.
@@ -183,18 +192,18 @@ impl<R: Rule, const WIDTH: usize> Run<R, WIDTH> {
 
     fn policy(&self, course: &Course<'_>) -> Vec<ActionSet> {
         let table = &course.environment.table;
-        let cells = self.agent.cells.iter().enumerate();
+        let cells = self.agent.cells.all().iter().enumerate();
         cells.map(|(state, cell)| ActionSet(cell.best_actions().0 & table.actions_in(state).0)).collect()
     }
 
     pub fn finish(&mut self, course: &Course<'_>) -> Learned {
-        let (table, cells) = (&course.environment.table, self.agent.cells.iter().enumerate());
+        let (table, cells) = (&course.environment.table, self.agent.cells.all().iter().enumerate());
         let mut q_values = Vec::with_capacity(cells.len() * self.agent.actions());
         for (state, cell) in cells.clone() {
             let row = cell.values()[..self.agent.actions()].iter();
             q_values.extend(row.map(|&q| if table.is_active(state) { q } else { 0.0 }));
         }
-        self.tally.totals.saw_reward = self.clock.saw_reward();
+        self.tally.totals.saw_reward = self.pace.clock.saw_reward();
         self.tally.curve.truncate(course.learner.curve_points as usize);
         Learned {
             values: cells.map(|(state, cell)| if table.is_active(state) { cell.best } else { 0.0 }).collect(),

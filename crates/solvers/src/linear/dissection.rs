@@ -6,7 +6,9 @@
 use crate::lists::Lists;
 
 /// Parts of at most this many nodes are not cut further.
-pub(super) const LEAF: usize = 16;
+pub(super) const LEAF: usize = 32;
+/// Above this many nodes, a second search to start from a corner pays for itself.
+const SEEK_CORNER: usize = 1024;
 /// A node with more neighbours than this, such as the landing of a jump, would spoil every cut.
 const HUB: usize = 48;
 
@@ -109,7 +111,8 @@ impl Cutter<'_> {
         let (cut, far) = rest.split_at_mut(to - from);
         // Each half is next searched from a node at one end of the cut.
         near.reverse();
-        let children = self.order_part(near, near.len() > 256) + self.order_part(far, far.len() > 256);
+        let children =
+            self.order_part(near, near.len() > SEEK_CORNER) + self.order_part(far, far.len() > SEEK_CORNER);
         self.emit(cut, children);
         1
     }

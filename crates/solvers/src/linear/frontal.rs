@@ -1,12 +1,9 @@
 //! Multifrontal elimination of one strongly connected system.
-//!
-//! It follows Grassmann, Taksar and Heyman: a pivot is the sum of the chances of leaving, never one minus
-//! the chance of staying. No probability is ever subtracted, so the result keeps its digits however rarely
-//! an episode ends.
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 
 use super::Link;
+use super::dense::{self, LANES, Lanes};
 use super::dissection::{Dissection, Front, LEAF, dissect};
 use crate::lists::Lists;
 use crate::simd;
@@ -62,7 +59,7 @@ impl Elimination {
     ///
     /// `sides` holds, for each node, its leak and then `columns` values of b. They are replaced by x.
     pub fn solve(&self, discount: f64, sides: &mut [f64], columns: usize) {
-        let pivot_rows = dispatch!(simd::level(), _ => self.eliminate(discount, sides, columns + 1));
+        let pivot_rows = dispatch!(simd::level(), simd => self.eliminate(simd, discount, sides, columns + 1));
         self.substitute(&pivot_rows, sides, columns + 1);
     }
 
@@ -70,23 +67,24 @@ impl Elimination {
         front.checked_sub(1).map_or(0, |before| self.fronts[before].end)..self.fronts[front].end
     }
 
-    /// Returns the scaled pivot rows, each from just past its diagonal.
+    /// Returns the scaled pivot rows, each from just past its group.
     #[inline(always)]
-    fn eliminate(&self, discount: f64, sides: &[f64], extra: usize) -> Vec<f64> {
+    fn eliminate<S: Simd>(&self, simd: S, discount: f64, sides: &[f64], extra: usize) -> Vec<f64> {
         let kept = |id| (self.pivots(id).len(), self.borders[id].len() + extra);
         let size =
             (0..self.fronts.len()).map(kept).map(|(pivots, rest)| pivots * rest + pivots * pivots / 2).sum();
         let mut pivot_rows = Vec::with_capacity(size);
         let mut slot = vec![0u32; self.order.len()];
-        let (mut matrix, mut updates, mut unmerged) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut vectors, mut updates, mut unmerged) = (Vec::<Lanes>::new(), Vec::new(), Vec::new());
         let mut slots = Vec::new();
         for (id, front) in self.fronts.iter().enumerate() {
             let (pivots, border) = (self.pivots(id), &self.borders[id]);
             let size = pivots.len() + border.len();
             let used = size + extra;
             let width = used.next_multiple_of(LANES);
-            matrix.clear();
-            matrix.resize(size * width, 0.0);
+            vectors.clear();
+            vectors.resize(size * width / LANES, [0.0; LANES]);
+            let matrix = vectors.as_flattened_mut();
             pivots
                 .clone()
                 .chain(border.iter().map(|&rank| rank as usize))
@@ -113,10 +111,10 @@ impl Elimination {
                 updates.truncate(from);
             }
 
-            eliminate_dense(&mut matrix, width, pivots.len(), size);
-            for (at, row) in matrix.chunks_exact(width).enumerate() {
+            dense::eliminate(simd, &mut vectors, width / LANES, pivots.len(), size);
+            for (at, row) in vectors.as_flattened().chunks_exact(width).enumerate() {
                 if at < pivots.len() {
-                    pivot_rows.extend_from_slice(&row[at + 1..used]);
+                    pivot_rows.extend_from_slice(&row[past_group(at, pivots.len())..used]);
                 } else {
                     updates.extend_from_slice(&row[pivots.len()..used]);
                 }
@@ -139,16 +137,22 @@ impl Elimination {
                 known.extend(border.iter().map(|&rank| sides[side(rank as usize) + column]));
                 rest = pivot_rows;
                 for (at, rank) in pivots.clone().enumerate().rev() {
-                    let row;
-                    (rest, row) = rest.split_at(rest.len() - (size + extra - at - 1));
-                    let (weights, own) = row.split_at(size - at - 1);
-                    known[at] = own[column] + dot(weights, &known[at + 1..]);
+                    let (first, row);
+                    first = past_group(at, pivots.len());
+                    (rest, row) = rest.split_at(rest.len() - (size + extra - first));
+                    let (weights, own) = row.split_at(size - first);
+                    known[at] = own[column] + dot(weights, &known[first..]);
                     sides[side(rank) + column] = known[at];
                 }
             }
             pivot_rows = rest;
         }
     }
+}
+
+/// The first column that a solved pivot still depends on.
+fn past_group(pivot: usize, pivots: usize) -> usize {
+    (pivot + 1).next_multiple_of(LANES).min(pivots)
 }
 
 /// Each node's neighbours in either direction.
@@ -167,60 +171,8 @@ fn undirected(links: &Lists<Link>) -> Lists<u32> {
     both
 }
 
-/// Rows are padded to a multiple of this, so that loops over them have no remainder.
-const LANES: usize = 8;
-/// Pivots applied to a row in one pass over it.
-const PANEL: usize = 4;
-
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
     let sums = a.iter().zip(b).fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
     a_rest.iter().zip(b_rest).fold(sums.iter().sum(), |sum, (a, b)| sum + a * b)
-}
-
-/// Eliminates the first `pivots` of `size` rows. Column `size` holds the leak; the diagonal is ignored.
-#[inline(always)]
-fn eliminate_dense(matrix: &mut [f64], width: usize, pivots: usize, size: usize) {
-    for at in 0..size {
-        let (done, rest) = matrix.split_at_mut(at * width);
-        let (row, ready) = (&mut rest[..width], at.min(pivots));
-        let whole = ready / PANEL * PANEL;
-        for first in (0..whole).step_by(PANEL) {
-            apply::<PANEL>(row, done, first);
-        }
-        for first in whole..ready {
-            apply::<1>(row, done, first);
-        }
-        if at < pivots {
-            // Cleared, so that `apply` can start on a lane boundary.
-            row[..=at].fill(0.0);
-            let leaving = row[at + 1..=size].iter().sum::<f64>().max(f64::MIN_POSITIVE);
-            row[at / LANES * LANES..].iter_mut().for_each(|entry| *entry /= leaving);
-        }
-    }
-}
-
-/// Adds to `row` its share of the `N` pivot rows from `first`.
-#[inline(always)]
-fn apply<const N: usize>(row: &mut [f64], done: &[f64], first: usize) {
-    let width = row.len();
-    let pivots: [&[f64]; N] = std::array::from_fn(|k| &done[(first + k) * width..][..width]);
-    let mut shares = [0.0; N];
-    for k in 0..N {
-        shares[k] =
-            (0..k).fold(row[first + k], |share, before| share + shares[before] * pivots[before][first + k]);
-    }
-    if shares == [0.0; N] {
-        return;
-    }
-    let from = (first + N) / LANES * LANES;
-    let lanes = row[from..].as_chunks_mut::<LANES>().0;
-    let pivots = pivots.map(|pivot| &pivot[from..].as_chunks::<LANES>().0[..lanes.len()]);
-    for (at, lane) in lanes.iter_mut().enumerate() {
-        let mut sum = *lane;
-        for k in 0..N {
-            sum = std::array::from_fn(|i| sum[i] + shares[k] * pivots[k][at][i]);
-        }
-        *lane = sum;
-    }
 }

@@ -1,6 +1,7 @@
 //! Exact totals in a Markov chain: `x = b + γ P x`, solved without iterating.
 
 mod components;
+mod dense;
 mod dissection;
 mod frontal;
 

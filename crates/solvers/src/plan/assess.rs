@@ -113,7 +113,9 @@ impl Model {
         let policy_value =
             if (optimal_value - value).abs() <= blur && blur.is_finite() { optimal_value } else { value };
         let expected_steps = fate.remove(0);
-        fate.iter_mut().for_each(|chance| *chance = chance.clamp(0.0, 1.0));
+        // An episode that is sure to end has chances that sum to 1, whatever rounding made of them.
+        let total: f64 = if expected_steps.is_finite() { fate.iter().sum() } else { 1.0 };
+        fate.iter_mut().for_each(|chance| *chance = (*chance / total).clamp(0.0, 1.0));
         Some(Assessment { policy_value, optimal_value, expected_steps, endings: fate })
     }
 }

@@ -5,7 +5,7 @@
 
 use fearless_simd::Simd;
 
-use super::{Agent, Rule, Settings, Transition, Update};
+use super::{Agent, Gear, Rule, Settings, Transition, Update};
 
 /// An action that has been tried in a state, with how often each result followed.
 struct Tried {
@@ -37,20 +37,20 @@ impl DynaQ {
 
 impl Rule for DynaQ {
     fn new<const WIDTH: usize>(agent: &Agent<WIDTH>, settings: &Settings) -> Self {
-        let places = vec![0; agent.cells.len() * agent.actions()];
+        let places = vec![0; agent.cells.all().len() * agent.actions()];
         Self { planning_steps: settings.planning_steps, model: Vec::new(), places }
     }
 
     #[inline(always)]
     fn learn<S: Simd, const WIDTH: usize>(
         &mut self,
-        simd: S,
+        gear: Gear<S>,
         agent: &mut Agent<WIDTH>,
         step: &Transition,
         _: usize,
     ) -> Update {
-        let update = agent.learn(simd, step, agent.cells[step.next].best);
-        self.remember(step.state * agent.actions() + step.action, step);
+        let update = agent.learn(gear, step, agent.cells[step.next].best);
+        self.remember(step.from.state::<WIDTH>() * agent.actions() + step.action, step);
         for _ in 0..self.planning_steps {
             let Tried { times, results } = &self.model[agent.dice.below(self.model.len() as u64) as usize];
             let draw = if results.len() == 1 { 0 } else { agent.dice.below(*times) };
@@ -59,7 +59,7 @@ impl Rule for DynaQ {
                 Some(*sum)
             });
             let (replayed, _) = &results[ends.filter(|&end| end <= draw).count()];
-            agent.rehearse(simd, replayed, agent.cells[replayed.next].best);
+            agent.rehearse(gear, replayed, agent.cells[replayed.next].best);
         }
         update
     }

@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::{Agent, Rule, Settings, Transition, Update};
+use super::{Agent, Gear, Rule, Settings, Transition, Update};
 
 pub(in crate::learn) struct ExpectedSarsa;
 
@@ -14,13 +14,14 @@ impl Rule for ExpectedSarsa {
     #[inline(always)]
     fn learn<S: Simd, const WIDTH: usize>(
         &mut self,
-        simd: S,
+        gear: Gear<S>,
         agent: &mut Agent<WIDTH>,
         step: &Transition,
         _: usize,
     ) -> Update {
-        let (epsilon, next) = (agent.epsilon.get(step.next, 1), &agent.cells[step.next]);
+        let (epsilon, next) =
+            (agent.epsilon.upcoming(gear.epsilon, step.next.state::<WIDTH>()), &agent.cells[step.next]);
         let mean = next.values()[..agent.actions()].iter().sum::<f64>() / agent.actions() as f64;
-        agent.learn(simd, step, (1.0 - epsilon) * next.best + epsilon * mean)
+        agent.learn(gear, step, (1.0 - epsilon) * next.best + epsilon * mean)
     }
 }

@@ -9,7 +9,7 @@ pub(super) mod sarsa;
 use fearless_simd::Simd;
 
 use super::Settings;
-use super::agent::{Agent, Transition, Update};
+use super::agent::{Agent, Gear, Transition, Update};
 
 pub(super) trait Rule {
     /// Whether the next action is chosen before the update, which then learns of it.
@@ -20,7 +20,7 @@ pub(super) trait Rule {
     /// Learns from one real step. `next_action` is meaningful only if [`Rule::CHOOSES_FIRST`].
     fn learn<S: Simd, const WIDTH: usize>(
         &mut self,
-        simd: S,
+        gear: Gear<S>,
         agent: &mut Agent<WIDTH>,
         step: &Transition,
         next_action: usize,

@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::{Agent, Rule, Settings, Transition, Update};
+use super::{Agent, Gear, Rule, Settings, Transition, Update};
 
 pub(in crate::learn) struct Sarsa;
 
@@ -16,11 +16,11 @@ impl Rule for Sarsa {
     #[inline(always)]
     fn learn<S: Simd, const WIDTH: usize>(
         &mut self,
-        simd: S,
+        gear: Gear<S>,
         agent: &mut Agent<WIDTH>,
         step: &Transition,
         next_action: usize,
     ) -> Update {
-        agent.learn(simd, step, agent.cells[step.next].value(next_action))
+        agent.learn(gear, step, agent.cells[step.next].value(next_action))
     }
 }

@@ -1,0 +1,113 @@
+//! Eliminates the leading nodes of a dense front.
+//!
+//! It follows Grassmann, Taksar and Heyman: a pivot is the sum of the chances of leaving, never one minus
+//! the chance of staying. No probability is ever subtracted, so the result keeps its digits however rarely
+//! an episode ends.
+
+use fearless_simd::{f64x8, prelude::*};
+
+/// Rows are stored, and pivots applied, this many at a time.
+pub(super) const LANES: usize = 8;
+pub(super) type Lanes = [f64; LANES];
+
+/// Eliminates the first `pivots` of `size` rows, each `width` vectors long. Column `size` holds the leak,
+/// and the diagonal is ignored.
+///
+/// Afterwards a pivot's row gives its node in terms of those past its own group of [`LANES`] pivots.
+#[inline(always)]
+pub(super) fn eliminate<S: Simd>(simd: S, matrix: &mut [Lanes], width: usize, pivots: usize, size: usize) {
+    // Enough rows at once to reuse each group from the nearest cache.
+    const BAND: usize = 4 * LANES;
+    for first in (0..size).step_by(BAND) {
+        let end = (first + BAND).min(size);
+        for group in 0..pivots.min(end).div_ceil(LANES) {
+            let (start, stop) = (group * LANES, ((group + 1) * LANES).min(pivots));
+            let (above, below) = matrix[..end * width].split_at_mut(stop * width);
+            let own = &mut above[start * width..];
+            if start >= first {
+                solve_group(simd, own, width, group, size);
+            }
+            apply_group(simd, own, &mut below[first.saturating_sub(stop) * width..], width, group);
+        }
+    }
+}
+
+/// Removes from a group's rows every link among themselves, and scales them to sum to 1.
+#[inline(always)]
+fn solve_group<S: Simd>(simd: S, rows: &mut [Lanes], width: usize, group: usize, size: usize) {
+    let vector = |lanes: &Lanes| f64x8::load_array_ref(simd, lanes);
+    let count = rows.len() / width;
+    // The links within the group, and the total of those out of it.
+    let (mut inner, mut outward) = ([[0.0; LANES]; LANES], [0.0; LANES]);
+    for (at, row) in rows.chunks_exact_mut(width).enumerate() {
+        let within = f64x8::from_fn(simd, |lane| lane as f64).simd_lt(count as f64);
+        let zero = f64x8::splat(simd, 0.0);
+        within.select(vector(&row[group]), zero).store_array(&mut inner[at]);
+        within.select(zero, vector(&row[group])).store_array(&mut row[group]);
+        let last = f64x8::from_fn(simd, |lane| lane as f64)
+            .simd_le((size % LANES) as f64)
+            .select(vector(&row[size / LANES]), zero);
+        let mut sums = last;
+        for lanes in &row[group..size / LANES] {
+            sums += vector(lanes);
+        }
+        outward[at] = total(sums.to_array());
+    }
+    // How much of each original row goes into each solved one.
+    let mut mix: [Lanes; LANES] =
+        std::array::from_fn(|row| std::array::from_fn(|lane| f64::from(u8::from(row == lane))));
+    for pivot in 0..count {
+        let later = f64x8::from_fn(simd, |lane| lane as f64).simd_gt(pivot as f64);
+        let links = later.select(vector(&inner[pivot]), f64x8::splat(simd, 0.0));
+        let leaving = (total(links.to_array()) + outward[pivot]).max(f64::MIN_POSITIVE);
+        let (links, parts, out) = (links / leaving, vector(&mix[pivot]) / leaving, outward[pivot] / leaving);
+        for row in 0..count {
+            let share = inner[row][pivot];
+            (vector(&inner[row]) + links * share).store_array(&mut inner[row]);
+            (vector(&mix[row]) + parts * share).store_array(&mut mix[row]);
+            outward[row] += out * share;
+        }
+        links.store_array(&mut inner[pivot]);
+        parts.store_array(&mut mix[pivot]);
+    }
+    for column in group + count / LANES..width {
+        let original = column_of(simd, rows, width, column);
+        for (row, parts) in rows.chunks_exact_mut(width).zip(&mix) {
+            combine(&original, parts).store_array(&mut row[column]);
+        }
+    }
+}
+
+/// Replaces the links from `rows` into a solved group by that group's own.
+#[inline(always)]
+fn apply_group<S: Simd>(simd: S, solved: &[Lanes], rows: &mut [Lanes], width: usize, group: usize) {
+    // The group's own column holds the shares, so it goes last. A whole group leaves nothing in it.
+    for column in (group + solved.len() / width / LANES..width).rev() {
+        let pivots = column_of(simd, solved, width, column);
+        for row in rows.chunks_exact_mut(width) {
+            (f64x8::load_array_ref(simd, &row[column]) + combine(&pivots, &row[group]))
+                .store_array(&mut row[column]);
+        }
+    }
+}
+
+/// One column of up to [`LANES`] rows, padded with zeros.
+#[inline(always)]
+fn column_of<S: Simd>(simd: S, rows: &[Lanes], width: usize, column: usize) -> [f64x8<S>; LANES] {
+    let mut vectors = [f64x8::splat(simd, 0.0); LANES];
+    for (row, vector) in vectors.iter_mut().enumerate() {
+        *vector = f64x8::load_array_ref(simd, rows.get(row * width + column).unwrap_or(&[0.0; LANES]));
+    }
+    vectors
+}
+
+#[inline(always)]
+fn combine<S: Simd>(v: &[f64x8<S>; LANES], s: &Lanes) -> f64x8<S> {
+    ((v[0] * s[0] + v[1] * s[1]) + (v[2] * s[2] + v[3] * s[3]))
+        + ((v[4] * s[4] + v[5] * s[5]) + (v[6] * s[6] + v[7] * s[7]))
+}
+
+#[inline(always)]
+fn total(s: Lanes) -> f64 {
+    ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]))
+}
