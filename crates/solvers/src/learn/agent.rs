@@ -113,10 +113,10 @@ impl<const WIDTH: usize> Agent<WIDTH> {
         pick: u32,
     ) -> Choice {
         let epsilon = self.epsilon.upcoming(counting, spot.state::<WIDTH>());
-        let pick = if counting != Counting::No {
-            Explorer::<WIDTH>::new(self.actions(), epsilon).revise(pick, word)
-        } else {
+        let pick = if counting == Counting::No {
             pick
+        } else {
+            Explorer::<WIDTH>::revise_once(self.actions(), epsilon, pick, word)
         };
         let action = moves.pick(&self.cells[spot], pick);
         Choice { action, epsilon, explored: pick >= picks_row(WIDTH, 1) }
@@ -125,17 +125,17 @@ impl<const WIDTH: usize> Agent<WIDTH> {
     /// Counts a real visit, and moves the value of the transition's action towards its target.
     #[inline(always)]
     pub fn learn<S: Simd>(&mut self, gear: Gear<S>, step: &Transition, next_value: f64) -> Update {
-        self.update(gear, step, next_value, 1.0)
+        self.update(gear, step, next_value, 1)
     }
 
     /// The same without counting a visit.
     #[inline(always)]
     pub fn rehearse<S: Simd>(&mut self, gear: Gear<S>, step: &Transition, next_value: f64) -> Update {
-        self.update(gear, step, next_value, 0.0)
+        self.update(gear, step, next_value, 0)
     }
 
     #[inline(always)]
-    fn update<S: Simd>(&mut self, gear: Gear<S>, step: &Transition, next_value: f64, visits: f64) -> Update {
+    fn update<S: Simd>(&mut self, gear: Gear<S>, step: &Transition, next_value: f64, visits: i64) -> Update {
         let Transition { from, action, reward, discount, .. } = *step;
         let alpha = self.alpha.after(gear.alpha, from.word() + action, visits);
         let cell = &mut self.cells[from];

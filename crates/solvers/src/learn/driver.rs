@@ -173,6 +173,7 @@ impl<'c> Course<'c> {
             (Counting::Reciprocal, Counting::No, false) => {
                 compiled_for!(runs.len(), Counting::Reciprocal, Counting::No, false)
             }
+            (_, Counting::Power, false) => compiled_for!(runs.len(), alpha, Counting::Power, false),
             _ => compiled_for!(runs.len(), alpha, epsilon, undecided_moves),
         }
     }

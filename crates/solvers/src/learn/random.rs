@@ -1,7 +1,7 @@
 //! A run's randomness: two ChaCha8 streams whose key is the seed.
 //!
 //! Stream 0 gives every step two 32-bit words, one for the agent and one for the world. It is generated
-//! sixteen blocks at a time, one per vector lane, which is several times faster than block by block.
+//! many blocks at a time, one per vector lane, which is several times faster than block by block.
 //! Stream 1 serves everything else.
 
 use std::hint::select_unpredictable;
@@ -46,7 +46,14 @@ impl<const WIDTH: usize> Explorer<WIDTH> {
         self.revise(word % modulus(WIDTH), word)
     }
 
-    /// The same, from a pick that another epsilon made of this word.
+    /// As `new` and then `revise`, but cheaper for an epsilon that reads only one word.
+    #[inline(always)]
+    pub fn revise_once(actions: usize, epsilon: f64, pick: u32, word: u32) -> u32 {
+        let explores = f64::from(word) + 0.5 <= epsilon * (1u64 << 32) as f64;
+        (pick % picks_row(WIDTH, 1)) | select_unpredictable(explores, picks_row(WIDTH, (1 << actions) - 1), 0)
+    }
+
+    /// What `pick` would give, from a pick that another epsilon made of this word.
     #[inline(always)]
     pub fn revise(self, pick: u32, word: u32) -> u32 {
         (pick % picks_row(WIDTH, 1)) | select_unpredictable(word <= self.last_word, self.row, 0)
@@ -78,7 +85,7 @@ impl Draws {
         })
     }
 
-    /// Draws batch number `batch`. A world with no `cuts` has no chance in it, and needs no words.
+    /// Draws batch number `batch`.
     #[inline(never)]
     pub fn refill<const WIDTH: usize>(
         &mut self,
@@ -89,47 +96,56 @@ impl Draws {
     ) {
         let stride = explorer.actions * Moves::WORDS;
         dispatch!(simd::level(), simd => {
-            chacha8(simd, seed, 32 * batch, &mut self.agent);
-            self.pick.iter_mut().zip(&self.agent).for_each(|(pick, &word)| *pick = explorer.pick(word));
-            if !cuts.is_empty() {
-                chacha8(simd, seed, 32 * batch + 16, &mut self.world);
-                self.branch.fill(0);
+            chacha8(simd, seed, 32 * batch, [&mut self.agent, &mut self.world]);
+            let (picks, branches) = (self.pick.as_chunks_mut::<16>().0, self.branch.as_chunks_mut::<16>().0);
+            for (at, (picks, branches)) in picks.iter_mut().zip(branches).enumerate() {
+                *picks = std::array::from_fn(|lane| explorer.pick(self.agent[16 * at + lane]));
+                let (words, mut branch) = (u32x16::from_slice(simd, &self.world[16 * at..][..16]), u32x16::splat(simd, 0));
                 for &cut in cuts {
-                    let words = self.branch.iter_mut().zip(&self.world);
-                    words.for_each(|(branch, &word)| *branch += if word >= cut { stride } else { 0 });
+                    branch = words.simd_ge(cut).select(branch + stride, branch);
                 }
+                branch.store_array(branches);
             }
         })
     }
 }
 
-/// Sixteen blocks from `first_block`, a multiple of 16: word w of block b goes to `words[16 * w + b]`.
+/// Thirty-two blocks from `first_block`, a multiple of 32. In each half, word w of block b is at `16 * w + b`.
+///
+/// The halves advance together, because each alone would leave the processor waiting on its own results.
 #[inline(always)]
-fn chacha8<S: Simd>(simd: S, seed: u64, first_block: u64, words: &mut [u32; BATCH]) {
-    let mut start = [0; 16];
-    start[..4].copy_from_slice(&[0x6170_7865, 0x3320_646e, 0x7962_2d32, 0x6b20_6574]);
-    (start[4], start[5], start[13]) = (seed as u32, (seed >> 32) as u32, (first_block >> 32) as u32);
-    let mut x = [u32x16::splat(simd, 0); 16];
-    for word in 0..16 {
-        x[word] = u32x16::splat(simd, start[word]);
+fn chacha8<S: Simd>(simd: S, seed: u64, first_block: u64, halves: [&mut [u32; BATCH]; 2]) {
+    let mut common = [0; 16];
+    common[..4].copy_from_slice(&[0x6170_7865, 0x3320_646e, 0x7962_2d32, 0x6b20_6574]);
+    (common[4], common[5], common[13]) = (seed as u32, (seed >> 32) as u32, (first_block >> 32) as u32);
+    let mut start = [[u32x16::splat(simd, 0); 16]; 2];
+    for (half, start) in start.iter_mut().enumerate() {
+        for (vector, word) in start.iter_mut().zip(common) {
+            *vector = u32x16::splat(simd, word);
+        }
+        start[12] = u32x16::from_fn(simd, |lane| first_block as u32 + (16 * half + lane) as u32);
     }
-    x[12] = u32x16::from_fn(simd, |lane| first_block as u32 + lane as u32);
-    let start = x;
+    let mut state = start;
     macro_rules! quarter_rounds {
         ($([$a:literal $b:literal $c:literal $d:literal])*) => {$(
             quarter_rounds!($a $b $d 16, $c $d $b 12, $a $b $d 8, $c $d $b 7);
         )*};
         ($($sum:literal $add:literal $mix:literal $turn:literal),*) => {$(
-            x[$sum] += x[$add];
-            x[$mix] ^= x[$sum];
-            x[$mix] = x[$mix] << $turn | x[$mix] >> (32 - $turn);
+            for x in &mut state {
+                x[$sum] += x[$add];
+                x[$mix] ^= x[$sum];
+                x[$mix] = x[$mix] << $turn | x[$mix] >> (32 - $turn);
+            }
         )*};
     }
     for _ in 0..4 {
-        quarter_rounds!([0 4 8 12] [1 5 9 13] [2 6 10 14] [3 7 11 15] [0 5 10 15] [1 6 11 12] [2 7 8 13] [3 4 9 14]);
+        quarter_rounds!([0 4 8 12] [1 5 9 13] [2 6 10 14] [3 7 11 15]);
+        quarter_rounds!([0 5 10 15] [1 6 11 12] [2 7 8 13] [3 4 9 14]);
     }
-    for (word, lanes) in words.chunks_exact_mut(16).enumerate() {
-        (x[word] + start[word]).store_slice(lanes);
+    for (half, words) in halves.into_iter().enumerate() {
+        for (word, lanes) in words.chunks_exact_mut(16).enumerate() {
+            (state[half][word] + start[half][word]).store_slice(lanes);
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Alpha or epsilon, as it stands in a run.
 
+use std::cell::RefCell;
+
 use super::Schedule;
 
 /// How a rate is found at each step.
@@ -27,7 +29,7 @@ pub(super) struct Rate {
     /// The value in this episode, unless it goes by visits.
     pub current: f64,
     /// Empty unless it goes by visits.
-    visits: Vec<f64>,
+    visits: Vec<i64>,
     power: f64,
     /// 1 / n^power for the n seen so far, since a power takes longer than a whole step.
     powers: Vec<f64>,
@@ -38,46 +40,64 @@ impl Rate {
 
     pub fn new(schedule: Schedule, counters: usize) -> Self {
         let (visits, power) = match schedule {
-            Schedule::Visits(power) => (vec![0.0; counters], power),
+            Schedule::Visits(power) => (vec![0; counters], power),
             _ => (Vec::new(), 0.0),
         };
-        Self { current: schedule.first(), visits, power, powers: Vec::new() }
+        let reuse = |spares: &mut Vec<_>| spares.extract_if(.., |(other, _)| *other == power).next();
+        let powers = SPARE_POWERS.with_borrow_mut(reuse).map_or_else(Vec::new, |(_, powers)| powers);
+        Self { current: schedule.first(), visits, power, powers }
     }
 
     /// The value after counting `more` visits to `counter`.
     #[inline(always)]
-    pub fn after(&mut self, counting: Counting, counter: usize, more: f64) -> f64 {
+    pub fn after(&mut self, counting: Counting, counter: usize, more: i64) -> f64 {
         if counting != Counting::No {
             self.visits[counter] += more;
         }
-        self.ahead(counting, counter, -0.0)
+        self.ahead(counting, counter, 0)
     }
 
     /// The value that the next visit to `counter` will have.
     #[inline(always)]
     pub fn upcoming(&mut self, counting: Counting, counter: usize) -> f64 {
-        self.ahead(counting, counter, 1.0)
+        self.ahead(counting, counter, 1)
     }
 
     #[inline(always)]
-    fn ahead(&mut self, counting: Counting, counter: usize, more: f64) -> f64 {
+    fn ahead(&mut self, counting: Counting, counter: usize, more: i64) -> f64 {
         match counting {
             Counting::No => self.current,
-            Counting::Reciprocal => 1.0 / (self.visits[counter] + more),
+            Counting::Reciprocal => 1.0 / (self.visits[counter] + more) as f64,
             Counting::Power => {
                 let visits = self.visits[counter] + more;
-                self.powers.get(visits as u32 as usize).copied().unwrap_or_else(|| self.work_out(visits))
+                self.powers.get(visits as usize).copied().unwrap_or_else(|| self.work_out(visits))
             }
         }
     }
 
     #[cold]
-    fn work_out(&mut self, visits: f64) -> f64 {
+    fn work_out(&mut self, visits: i64) -> f64 {
         let power = self.power;
         let rate = |n: f64| 1.0 / if power == 0.5 { n.sqrt() } else { libm::pow(n, power) };
         if (visits as usize) < Self::REMEMBERED {
             self.powers.extend((self.powers.len()..visits as usize + 64).map(|n| rate(n as f64)));
         }
-        rate(visits)
+        rate(visits as f64)
+    }
+}
+
+thread_local! {
+    /// The powers that earlier runs worked out. A short run would spend more time on them than on its steps.
+    static SPARE_POWERS: RefCell<Vec<(f64, Vec<f64>)>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Drop for Rate {
+    fn drop(&mut self) {
+        if !self.powers.is_empty() {
+            SPARE_POWERS.with_borrow_mut(|spares| {
+                spares.insert(0, (self.power, std::mem::take(&mut self.powers)));
+                spares.truncate(12);
+            });
+        }
     }
 }

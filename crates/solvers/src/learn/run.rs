@@ -94,7 +94,7 @@ impl<R: Rule, const WIDTH: usize> Run<R, WIDTH> {
         };
         let choice = if R::CHOOSES_FIRST { self.pending } else { choose(&mut self.agent, from) };
         let (state, action) = (from.state::<WIDTH>(), choice.action);
-        self.agent.epsilon.after(gear.epsilon, state, 1.0);
+        self.agent.epsilon.after(gear.epsilon, state, 1);
 
         let decided;
         let mut made = moves.get(&self.agent.cells[from], draws.branch[at], action);

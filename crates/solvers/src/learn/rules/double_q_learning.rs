@@ -42,7 +42,7 @@ impl Rule for DoubleQLearning {
 
         let at = row(step.from, learner) + step.action;
         self.alpha.current = agent.alpha.current;
-        let (old, alpha) = (self.tables[at], self.alpha.after(gear.alpha, at, 1.0));
+        let (old, alpha) = (self.tables[at], self.alpha.after(gear.alpha, at, 1));
         let update = Update { old, alpha, reward: step.reward, discount: step.discount, next_value };
         self.tables[at] = update.new_value();
         let mean = (self.tables[at] + self.tables[row(step.from, 1 - learner) + step.action]) / 2.0;
