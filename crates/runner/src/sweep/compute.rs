@@ -17,6 +17,7 @@ pub struct Site {
     fingerprint: u128,
     model: OnceLock<(Model, f64)>,
     environment: OnceLock<Environment>,
+    optimum_found: OnceLock<()>,
 }
 
 /// Seconds since the last lap.
@@ -49,6 +50,13 @@ impl Site {
         self.environment.get_or_init(|| Environment::new(self.model().table().clone()))
     }
 
+    /// Lets the first judgement of a policy go alone, so that the optimum it finds is found only once.
+    fn judge<T>(&self, judgement: impl Fn() -> T) -> T {
+        let mut first = None;
+        self.optimum_found.get_or_init(|| first = Some(judgement()));
+        first.unwrap_or_else(judgement)
+    }
+
     /// `settings` comes from [`settings_key`].
     pub fn key(&self, settings: u128, seed: Option<u64>) -> Key {
         xxh3_128([self.fingerprint, settings, seed.unwrap_or(0).into()].map(u128::to_le_bytes).as_flattened())
@@ -73,10 +81,10 @@ impl Site {
                 .solve(model, evaluated_policy(&self.world, drawn.as_deref()).expect("it was validated")),
         };
         let solve = watch.lap();
-        let assessment = match solver {
+        let assessment = self.judge(|| match solver {
             Solver::ValueIteration(settings) => model.assess_value_iteration(settings, &solution),
             _ => model.assess_solution(&solution),
-        };
+        });
         let seconds = Seconds { build, solve, evaluate: watch.lap() };
 
         let table = model.table();
@@ -95,12 +103,12 @@ impl Site {
 
     fn learn(&self, learner: &Learner, seeds: &[u64], output: &Output, done: &mut dyn FnMut(usize, Record)) {
         let &(ref model, build) = self.built();
-        let probe = |policy: &[ActionSet]| model.policy_value(policy).unwrap_or(f64::NAN);
+        let probe = |policy: &[ActionSet]| self.judge(|| model.policy_value(policy)).unwrap_or(f64::NAN);
         let probe = output.curve_policy_value.then_some(&probe as _);
         learner.learn_each(self.environment(), seeds, probe, &mut |index, learned| {
             let Learned { values, policy: ties, q_values, totals, curve, seconds: solve } = learned;
             let mut watch = Stopwatch(Instant::now());
-            let assessment = model.assess(&ties);
+            let assessment = self.judge(|| model.assess(&ties));
             let seconds = Seconds { build, solve, evaluate: watch.lap() };
             let start_value = model.table().at_start(&values);
             let cells = output.values.then(|| {

@@ -47,7 +47,7 @@ pub(super) struct Optimum {
 impl Model {
     /// `known`, if given, must be the solution of the default value iteration; it only saves time.
     pub(super) fn optimum(&self, known: Option<&Solution>) -> &Optimum {
-        self.optimum.get_or_init(|| {
+        self.optimum.get_or(|| {
             let rough = match known {
                 Some(solution) => {
                     Optimum { values: solution.values.clone(), error_bound: solution.error_bound }
@@ -173,7 +173,7 @@ impl<'m> Followed<'m> {
 
     /// Whether the episode can end from every state, and so is sure to.
     fn always_ends(&self) -> bool {
-        let mut ending = vec![ActionSet::EMPTY; self.policy.len()];
+        let mut ending = self.model.descending(&self.policy);
         self.model.graph().attract(&self.policy, &mut ending, |_| true);
         self.states.iter().all(|&state| !ending[state as usize].is_empty())
     }

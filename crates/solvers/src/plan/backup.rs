@@ -17,8 +17,12 @@ pub fn outcome_value(table: &Table, values: &[f64], state: usize, outcome: &Outc
 /// The expected worth of taking `action` in `state`, if what follows is worth `values`.
 #[inline]
 pub fn action_value(table: &Table, values: &[f64], state: usize, action: usize) -> f64 {
-    let outcomes = table.row(state).outcomes(action).iter();
-    outcomes.map(|outcome| outcome.probability * outcome_value(table, values, state, outcome)).sum()
+    expected_value(table, values, state, table.row(state).outcomes(action))
+}
+
+#[inline(always)]
+fn expected_value(table: &Table, values: &[f64], state: usize, outcomes: &[Outcome]) -> f64 {
+    outcomes.iter().map(|outcome| outcome.probability * outcome_value(table, values, state, outcome)).sum()
 }
 
 /// The expected reward of an action. A mean that is only rounding, of rewards that cancel, is zero.
@@ -53,12 +57,12 @@ impl Backup {
         let actions = table.actions_in(state);
         let mut backup = Self { q: [0.0; MAX_ACTIONS], actions, best: f64::NEG_INFINITY, size: 0.0 };
         if !actions.is_empty() {
+            let row = table.row(state);
             for (action, q) in backup.q[..table.actions().len()].iter_mut().enumerate() {
-                *q = action_value(table, values, state, action);
+                *q = expected_value(table, values, state, row.outcomes(action));
                 backup.best = if *q > backup.best { *q } else { backup.best };
             }
-            backup.size =
-                backup.best.abs() + table.row(state).outcomes(0)[0].reward.abs().min(values[state].abs());
+            backup.size = backup.best.abs() + row.outcomes(0)[0].reward.abs().min(values[state].abs());
         }
         backup
     }
@@ -91,16 +95,24 @@ impl Backup {
     }
 }
 
+/// Collects `of` each index below `count`, on several threads if there are enough.
+pub(super) fn collect_each<T: Send, C: FromIterator<T> + FromParallelIterator<T>>(
+    count: usize,
+    of: impl Fn(usize) -> T + Sync + Send,
+) -> C {
+    if count < PER_THREAD {
+        (0..count).map(of).collect()
+    } else {
+        (0..count).into_par_iter().with_min_len(PER_THREAD).map(of).collect()
+    }
+}
+
 /// For each state, its best actions and its ties.
 pub(super) fn greedy(table: &Table, values: &[f64], error: f64) -> (Vec<ActionSet>, Vec<ActionSet>) {
-    let sets = |state| {
+    collect_each(table.states(), |state| {
         let backup = Backup::new(table, values, state);
         (backup.best_actions(), backup.ties(error))
-    };
-    if table.states() < PER_THREAD {
-        return (0..table.states()).map(sets).unzip();
-    }
-    (0..table.states()).into_par_iter().with_min_len(PER_THREAD).map(sets).unzip()
+    })
 }
 
 /// The largest finite magnitude among `values`.

@@ -27,6 +27,12 @@ pub(super) fn predecessors(table: &Table) -> Lists<u32> {
     Lists::group(table.states(), (0..table.states()).flat_map(links))
 }
 
+/// The highest score among `actions`, and the first action that has it.
+pub(super) fn best_scoring(actions: ActionSet, score: impl Fn(usize) -> f64) -> (f64, ActionSet) {
+    let scored = actions.iter().map(|action| (score(action), ActionSet::only(action)));
+    scored.fold((f64::MIN, ActionSet::EMPTY), |best, next| if next.0 > best.0 { next } else { best })
+}
+
 impl Graph<'_> {
     /// For each state, the actions that pass `keep`.
     pub fn actions_where(&self, keep: impl Fn(usize, usize) -> bool) -> Vec<ActionSet> {
@@ -93,11 +99,9 @@ impl Graph<'_> {
         let mut queue: VecDeque<usize> = (0..queued.len()).filter(|&state| queued[state]).collect();
         while let Some(state) = queue.pop_front() {
             queued[state] = false;
-            let scored = allowed[state].iter().map(|action| (progress(policy, state, action), action));
-            let (chance, action) =
-                scored.fold((0.0, 0), |best, next| if next.0 > best.0 { next } else { best });
+            let (chance, action) = best_scoring(allowed[state], |action| progress(policy, state, action));
             if chance > 0.0 {
-                policy[state] = ActionSet::only(action);
+                policy[state] = action;
                 for before in self.predecessors[state].iter().map(|&before| before as usize) {
                     if is_open(policy, before) && !std::mem::replace(&mut queued[before], true) {
                         queue.push_back(before);

@@ -67,7 +67,7 @@ pub(super) fn solve(model: &Model, policy: Option<&[ActionSet]>, horizon: u64, c
     let steps = horizon.min(cap.unwrap_or(horizon));
     let choose = |next: &[f64]| match policy {
         Some(policy) => policy.to_vec(),
-        None => model.nearest_actions(&greedy(table, next, 0.0).0).0,
+        None => model.nearest_actions(&greedy(table, next, 0.0).0),
     };
     let columns = 1 + table.endings().len();
     let size = if table.starts().is_empty() { 0 } else { table.states() * columns };

@@ -1,10 +1,11 @@
 //! Planners: methods that read the whole table and prove how close their answer is.
 //!
-//! A [`Model`] wraps a table with the analysis that all planners share, each part done at most once.
+//! A [`Model`] wraps a table with the analysis that all planners share, and keeps it.
 
 mod assess;
 mod backup;
 mod bound;
+mod cached;
 mod exact;
 mod graph;
 mod horizon;
@@ -17,7 +18,7 @@ mod sweeps;
 mod synchronous;
 mod value_iteration;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use gridworld_core::{ActionSet, Table};
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 pub use assess::Assessment;
 pub use backup::{action_value, outcome_value};
 use bound::Yardstick;
+use cached::Cached;
 use exact::Loops;
 use graph::Graph;
 use order::Order;
@@ -88,11 +90,11 @@ impl Solution {
 /// A table, with what planners have worked out about it.
 pub struct Model {
     table: Arc<Table>,
-    analysis: OnceLock<Analysis>,
-    loops: OnceLock<Loops>,
-    layout: OnceLock<Layout>,
-    blocks: OnceLock<Blocks>,
-    optimum: OnceLock<assess::Optimum>,
+    analysis: Cached<Analysis>,
+    loops: Cached<Loops>,
+    layout: Cached<Layout>,
+    blocks: Cached<Blocks>,
+    optimum: Cached<assess::Optimum>,
 }
 
 struct Analysis {
@@ -114,7 +116,7 @@ impl Model {
     }
 
     fn analysis(&self) -> &Analysis {
-        self.analysis.get_or_init(|| {
+        self.analysis.get_or(|| {
             let predecessors = graph::predecessors(&self.table);
             let order = Order::new(&Graph { table: &self.table, predecessors: &predecessors });
             Analysis { predecessors, order, yardstick: Yardstick::of(&self.table) }
@@ -130,12 +132,11 @@ impl Model {
     }
 
     fn loops(&self) -> &Loops {
-        self.loops
-            .get_or_init(|| Loops::new(&self.graph(), self.order(), self.analysis().yardstick.is_some()))
+        self.loops.get_or(|| Loops::new(&self.graph(), self.order(), self.analysis().yardstick.is_some()))
     }
 
     fn layout(&self) -> &Layout {
-        self.layout.get_or_init(|| Layout::new(&self.table, self.order()))
+        self.layout.get_or(|| Layout::new(&self.table, self.order()))
     }
 
     /// The optimal value of `state` if it is infinite.
@@ -146,8 +147,10 @@ impl Model {
     /// The optimality equation, if a residual can prove anything about it.
     fn sweeper(&self) -> Option<Sweeper<'_>> {
         let (yardstick, order, layout) = (self.analysis().yardstick?, self.order(), self.layout());
+        // Worked out first, or each thread below would do so.
+        self.infinite_value(0);
         let is_lost = |state| self.infinite_value(state).is_some();
-        let blocks = self.blocks.get_or_init(|| Blocks::optimal(&self.table, order, layout, is_lost));
+        let blocks = self.blocks.get_or(|| Blocks::optimal(&self.table, order, layout, is_lost));
         Some(Sweeper { order, layout, blocks, yardstick })
     }
 }

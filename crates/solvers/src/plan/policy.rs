@@ -1,9 +1,11 @@
 //! Turns values into a policy that achieves them: among equally good actions, it makes progress.
 
-use gridworld_core::ActionSet;
+use gridworld_core::{ActionSet, Outcome};
 
-use super::backup::greedy;
+use super::backup::{collect_each, greedy};
 use super::exact::fill_gaps;
+use super::graph::best_scoring;
+use super::order::Order;
 use super::{Model, Solution, Status};
 
 impl Model {
@@ -32,8 +34,8 @@ impl Model {
 
     fn progressing_policy(&self, best: &[ActionSet], ties: &[ActionSet], values: &[f64]) -> Vec<ActionSet> {
         let graph = self.graph();
-        let mut policy = vec![ActionSet::EMPTY; best.len()];
         if self.analysis().yardstick.is_none() {
+            let mut policy = vec![ActionSet::EMPTY; best.len()];
             // Steps are free, so a best action may be one that never arrives, and rounding may hide the others.
             let free = &self.loops().free.inner;
             for allowed in [best, ties] {
@@ -43,41 +45,57 @@ impl Model {
             graph.attract(ties, &mut policy, |_| true);
             return policy;
         }
-        let (nearest, stalls) = self.nearest_actions(best);
-        if !stalls {
-            return nearest;
-        }
+        let nearest = self.nearest_actions(best);
+        // Most actions already lead nearer and nearer to an ending; only the rest need a search.
+        let mut policy = self.descending(&nearest);
         graph.attract_to_endings(best, &mut policy);
         fill_gaps(&mut policy, |state| nearest[state]);
         policy
     }
 
-    /// For each state, the candidate that leads nearest to reward; and whether, in some state with a tie,
-    /// even that one leads no nearer.
-    pub(super) fn nearest_actions(&self, candidates: &[ActionSet]) -> (Vec<ActionSet>, bool) {
-        let positions = &self.order().positions;
-        let mut stalls = false;
-        let nearest = |(state, &actions): (usize, &ActionSet)| {
-            if actions.len() <= 1 {
-                return actions;
+    /// For each state, the candidate that leads nearest to reward.
+    pub(super) fn nearest_actions(&self, candidates: &[ActionSet]) -> Vec<ActionSet> {
+        let Order { positions, level_ends, .. } = self.order();
+        collect_each(candidates.len(), |state| {
+            if candidates[state].len() <= 1 {
+                return candidates[state];
             }
-            let row = self.table.row(state);
-            let approach = |action: usize| -> f64 {
-                let own = f64::from(positions[state]);
-                let gained = |o: &gridworld_core::Outcome| match o.ends() {
-                    // An ending is progress only for the states that the order starts from.
-                    true if positions[state] < self.order().level_ends[0] => own + 1.0,
-                    true => 0.0,
-                    false => own - f64::from(positions[o.next(state)]),
-                };
-                row.outcomes(action).iter().map(|outcome| outcome.probability * gained(outcome)).sum()
+            let own = f64::from(positions[state]);
+            let gained = |outcome: &Outcome| match outcome.ends() {
+                // An ending is progress only for the states that the order starts from.
+                true if positions[state] < level_ends[0] => own + 1.0,
+                true => 0.0,
+                false => own - f64::from(positions[outcome.next(state)]),
             };
-            let scored = actions.iter().map(|action| (approach(action), action));
-            let (gain, action) =
-                scored.fold((f64::MIN, 0), |best, next| if next.0 > best.0 { next } else { best });
-            stalls |= gain <= 0.0 && row.has_choice() && !row.successors().is_empty();
-            ActionSet::only(action)
+            let approach = |action| {
+                self.table.row(state).outcomes(action).iter().map(|o| o.probability * gained(o)).sum()
+            };
+            best_scoring(candidates[state], approach).1
+        })
+    }
+
+    /// The part of `policy` from which it can reach the nearest ending by only ever moving up the order.
+    pub(super) fn descending(&self, policy: &[ActionSet]) -> Vec<ActionSet> {
+        let (Order { positions, level_ends, .. }, predecessors) = (self.order(), self.graph().predecessors);
+        let descends = |state: usize, is_kept: &dyn Fn(usize) -> bool| {
+            let mut outcomes = policy[state].iter().flat_map(|action| self.table.row(state).outcomes(action));
+            outcomes.any(|outcome| match (outcome.ends(), outcome.next(state)) {
+                (true, _) => positions[state] < level_ends[0],
+                (false, next) => positions[next] < positions[state] && is_kept(next),
+            })
         };
-        (candidates.iter().enumerate().map(nearest).collect(), stalls)
+        let keep = |state| if descends(state, &|_| true) { policy[state] } else { ActionSet::EMPTY };
+        let mut kept: Vec<ActionSet> = collect_each(policy.len(), keep);
+        let mut dropped: Vec<usize> =
+            (0..policy.len()).filter(|&state| kept[state] != policy[state]).collect();
+        while let Some(state) = dropped.pop() {
+            for before in predecessors[state].iter().map(|&before| before as usize) {
+                if !kept[before].is_empty() && !descends(before, &|next| !kept[next].is_empty()) {
+                    kept[before] = ActionSet::EMPTY;
+                    dropped.push(before);
+                }
+            }
+        }
+        kept
     }
 }

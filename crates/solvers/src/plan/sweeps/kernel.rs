@@ -11,6 +11,7 @@ use gridworld_core::{ActionSet, Outcome, Row, Table, Target};
 use rustc_hash::FxHashMap;
 
 use super::layout::Layout;
+use crate::plan::backup::collect_each;
 use crate::plan::order::Order;
 
 /// Stands for minus infinity, which would turn a zero weight into NaN.
@@ -28,6 +29,20 @@ pub(super) fn load(value: &AtomicU64) -> f64 {
 #[repr(align(32))]
 struct Lanes([f64; 4]);
 
+/// The greatest and the least change that some backups made, or zero.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Change {
+    pub rise: f64,
+    pub fall: f64,
+}
+
+impl Change {
+    #[inline(always)]
+    pub fn size(self) -> f64 {
+        if self.rise > -self.fall { self.rise } else { -self.fall }
+    }
+}
+
 /// The weights of every position's backup.
 pub(in crate::plan) struct Blocks {
     /// Vectors per successor: enough for all actions.
@@ -39,7 +54,12 @@ pub(in crate::plan) struct Blocks {
 
 impl Blocks {
     /// Blocks whose backup takes the best action. States that `is_lost` stay at [`LOST`].
-    pub fn optimal(table: &Table, order: &Order, layout: &Layout, is_lost: impl Fn(usize) -> bool) -> Self {
+    pub fn optimal(
+        table: &Table,
+        order: &Order,
+        layout: &Layout,
+        is_lost: impl Fn(usize) -> bool + Sync,
+    ) -> Self {
         let actions = table.actions().len();
         let mut blocks = Self { width: actions.div_ceil(4), starts: Vec::new(), data: Vec::new() };
         blocks
@@ -54,7 +74,7 @@ impl Blocks {
         let lost = blocks.push_constant(table, layout, LOST);
         let start =
             |&state: &u32| if is_lost(state as usize) { lost } else { by_row[table.row_id(state as usize)] };
-        blocks.starts = order.states.iter().map(start).collect();
+        blocks.starts = collect_each(order.states.len(), |position| start(&order.states[position]));
         blocks
     }
 
@@ -122,24 +142,28 @@ impl Blocks {
         start as u32
     }
 
-    /// Backs up `positions` in turn, and returns the largest change. Values are replaced only if `WRITE`.
+    /// Backs up `positions` in turn, and returns the largest change. With an `overshoot`, it replaces the
+    /// values, going that share of each change further.
     #[inline(always)]
-    pub(super) fn back_up<S: Simd, const WIDTH: usize, const WRITE: bool>(
+    pub(super) fn back_up<S: Simd, const WIDTH: usize, const QUADS: usize>(
         &self,
         simd: S,
         layout: &Layout,
         values: &Values,
         positions: Range<usize>,
-    ) -> f64 {
+        overshoot: Option<f64>,
+    ) -> Change {
         let vector = |lanes: &Lanes| f64x4::load_array_ref(simd, &lanes.0);
         let bounds = layout.links.bounds[positions.start..=positions.end].windows(2);
-        let mut change = 0.0;
+        let mut links = &layout.links.items[layout.links.bounds[positions.start] as usize..];
+        let (data, mut change) = (&self.data[..], Change::default());
         for ((value, &start), bound) in
             values[positions.clone()].iter().zip(&self.starts[positions]).zip(bounds)
         {
-            let quads = &layout.links.items[bound[0] as usize..bound[1] as usize];
+            let quads;
+            (quads, links) = links.split_at(if QUADS > 0 { QUADS } else { (bound[1] - bound[0]) as usize });
             let (rewards, weights) =
-                self.data[start as usize..][..WIDTH * (1 + 4 * quads.len())].split_at(WIDTH);
+                data[start as usize..start as usize + WIDTH * (1 + 4 * quads.len())].split_at(WIDTH);
             let mut sums: [f64x4<S>; WIDTH] = std::array::from_fn(|k| vector(&rewards[k]));
             for (quad, weights) in quads.iter().zip(weights.chunks_exact(4 * WIDTH)) {
                 let next = |slot: usize| f64x4::splat(simd, load(&values[quad[slot] as usize]));
@@ -150,33 +174,35 @@ impl Blocks {
                 }
             }
             let best = sums[1..].iter().fold(sums[0], |best, &sum| best.max(sum)).reduce_max();
-            let moved = (best - load(value)).abs();
-            change = if moved > change { moved } else { change };
-            if WRITE {
-                value.store(best.to_bits(), Relaxed);
+            let moved = best - load(value);
+            change.rise = if moved > change.rise { moved } else { change.rise };
+            change.fall = if moved < change.fall { moved } else { change.fall };
+            if let Some(overshoot) = overshoot {
+                value.store((best + overshoot * moved).to_bits(), Relaxed);
             }
         }
         change
     }
 }
 
-/// Runs `$body` with the vector level as `$simd` and the blocks' width as the constant `$width`.
+/// Runs `$body` with the vector level as `$simd`, and the shape of a block as the constants `$width` and
+/// `$quads`. The last is 0 where it is not known in advance.
 macro_rules! with_kernel {
-    ($blocks:expr, $simd:ident, $width:ident => $body:expr) => {
-        match $blocks.width {
-            1 => {
-                const $width: usize = 1;
-                $crate::simd::with_four_lanes!($simd => $body)
-            }
-            2 => {
-                const $width: usize = 2;
-                $crate::simd::with_four_lanes!($simd => $body)
-            }
-            _ => {
-                const $width: usize = 3;
-                $crate::simd::with_four_lanes!($simd => $body)
-            }
+    ($blocks:expr, $layout:expr, $simd:ident, $width:ident, $quads:ident => $body:expr) => {{
+        macro_rules! shaped {
+                        ($vectors:literal, $fours:literal) => {{
+                            const $width: usize = $vectors;
+                            const $quads: usize = $fours;
+                            $crate::simd::with_four_lanes!($simd => $body)
+                        }};
+                    }
+        match ($blocks.width, $layout.even_quads) {
+            (1, 1) => shaped!(1, 1),
+            (2, 2) => shaped!(2, 2),
+            (1, _) => shaped!(1, 0),
+            (2, _) => shaped!(2, 0),
+            _ => shaped!(3, 0),
         }
-    };
+    }};
 }
 pub(super) use with_kernel;

@@ -10,9 +10,7 @@ use crate::plan::order::Order;
 pub(super) const CHUNK: usize = 16;
 /// Chunks that are skipped together when none is marked, and that threads hand over together.
 pub(super) const PAGE: usize = 32;
-/// Distances that each pass adds to the sweep.
-const LEVELS_PER_PASS: usize = 4;
-/// A long, thin world takes more distances at once, so that finding marked chunks stays cheap.
+/// A long, thin world takes several distances per pass, so that finding marked chunks stays cheap.
 const MOST_PASSES: usize = 16_384;
 
 pub(in crate::plan) struct Layout {
@@ -20,6 +18,8 @@ pub(in crate::plan) struct Layout {
     pub(super) links: Lists<[u32; 4]>,
     /// Narrower rows are padded to this many fours, so that the loop over them is predictable.
     usual_quads: usize,
+    /// The fours that every position has, or 0 if they differ.
+    pub(super) even_quads: usize,
     /// For each chunk, the chunks whose backups read it.
     pub(super) readers: Lists<u32>,
     /// For each page, the first and last page linked with it or with one further out from those.
@@ -38,7 +38,9 @@ impl Layout {
         let quads: Vec<u32> = table.rows().map(|row| needed(row).max(usual_quads) as u32).collect();
         let mut bounds = Vec::with_capacity(count + 1);
         bounds.push(0);
-        if quads.iter().all(|&width| width as usize == usual_quads) {
+        let even_quads =
+            if quads.iter().all(|&width| width as usize == usual_quads) { usual_quads } else { 0 };
+        if even_quads > 0 {
             bounds.extend((1..=count).map(|position| (position * usual_quads) as u32));
         } else {
             bounds.extend(order.states.iter().scan(0, |total, &state| {
@@ -67,7 +69,7 @@ impl Layout {
         let readers =
             Lists::group(chunks, reads.iter().flatten().map(|&(read, reader)| (read as usize, reader)));
         let (reach, frontiers) = (reach(&readers), frontiers(order, chunks));
-        Self { links: Lists { bounds, items }, usual_quads, readers, reach, frontiers }
+        Self { links: Lists { bounds, items }, usual_quads, even_quads, readers, reach, frontiers }
     }
 
     pub(super) fn quads(&self, row: Row<'_>) -> usize {
@@ -138,8 +140,7 @@ fn reach(readers: &Lists<u32>) -> Vec<(u32, u32)> {
 fn frontiers(order: &Order, chunks: usize) -> Vec<u32> {
     let least_step = chunks.div_ceil(MOST_PASSES) as u32;
     let mut frontiers: Vec<u32> = Vec::new();
-    let levels = std::env::var("LV").map_or(LEVELS_PER_PASS, |v| v.parse().unwrap());
-    for end in order.level_ends.iter().skip(levels - 1).step_by(levels) {
+    for end in &order.level_ends {
         let frontier = end.div_ceil(CHUNK as u32);
         frontiers.extend((frontier >= frontiers.last().unwrap_or(&0) + least_step).then_some(frontier));
     }

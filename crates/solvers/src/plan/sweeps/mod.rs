@@ -2,13 +2,12 @@
 
 mod kernel;
 mod layout;
+mod momentum;
 mod passes;
 
 use std::sync::atomic::AtomicU64;
 
-use rayon::prelude::*;
-
-use super::backup::{PER_THREAD, ROUNDING};
+use super::backup::{ROUNDING, collect_each};
 use super::bound::{Extent, Length, Yardstick};
 use super::order::Order;
 pub(super) use kernel::Blocks;
@@ -51,9 +50,8 @@ pub(super) struct Swept {
 
 impl Sweeper<'_> {
     /// Sweeps from `guess` until the error is proven to be within `tolerance`, or no more can be done.
-    pub fn solve(&self, guess: impl Fn(usize) -> f64, tolerance: f64, effort: Effort) -> Swept {
-        let start = |&state: &u32| AtomicU64::new(guess(state as usize).max(LOST).to_bits());
-        let values: Vec<AtomicU64> = self.order.states.iter().map(start).collect();
+    pub fn solve(&self, guess: impl Fn(usize) -> f64 + Sync, tolerance: f64, effort: Effort) -> Swept {
+        let values = self.placed(guess);
         let count = values.len() as u64;
         let (patience, cap) = (effort.patience * count, effort.cap.map(|cap| cap.saturating_mul(count)));
 
@@ -98,10 +96,10 @@ impl Sweeper<'_> {
             let at_rounding =
                 passes.is_settled() && residual <= noise && passes.threshold <= finest(extent.size());
             if error_bound <= tolerance || at_rounding || !passes.is_settled() {
-                let mut by_state = vec![0.0; self.order.positions.len()];
-                for (&state, value) in self.order.states.iter().zip(values.iter().map(load)) {
-                    by_state[state as usize] = if is_lost(value) { f64::NEG_INFINITY } else { value };
-                }
+                let by_state = collect_each(self.order.positions.len(), |state| {
+                    let value = values.get(self.order.positions[state] as usize).map_or(0.0, load);
+                    if is_lost(value) { f64::NEG_INFINITY } else { value }
+                });
                 let iterations = backups.div_ceil(count.max(1));
                 return Swept { values: by_state, error_bound, iterations, capped, at_rounding };
             }
@@ -116,24 +114,26 @@ impl Sweeper<'_> {
 
     /// A proven bound on the error of `values`, which are by state.
     pub fn error_of(&self, values: &[f64]) -> f64 {
-        let placed = |&state: &u32| AtomicU64::new(values[state as usize].max(LOST).to_bits());
-        let values: Vec<AtomicU64> = self.order.states.iter().map(placed).collect();
+        let values = self.placed(|state| values[state]);
         self.yardstick.error(self.residuals(&values).into_iter().fold(0.0, f64::max), extent(&values))
+    }
+
+    fn placed(&self, value: impl Fn(usize) -> f64 + Sync) -> Vec<AtomicU64> {
+        let states = &self.order.states;
+        collect_each(states.len(), |position| {
+            AtomicU64::new(value(states[position] as usize).max(LOST).to_bits())
+        })
     }
 
     /// The largest change that a backup would make in each chunk.
     fn residuals(&self, values: &Values) -> Vec<f64> {
         let residual = |chunk: usize| {
             let positions = chunk * CHUNK..((chunk + 1) * CHUNK).min(values.len());
-            with_kernel!(self.blocks, simd, WIDTH => {
-                self.blocks.back_up::<_, WIDTH, false>(simd, self.layout, values, positions.clone())
+            with_kernel!(self.blocks, self.layout, simd, WIDTH, QUADS => {
+                self.blocks.back_up::<_, WIDTH, QUADS>(simd, self.layout, values, positions.clone(), None).size()
             })
         };
-        let chunks = 0..values.len().div_ceil(CHUNK);
-        if values.len() < PER_THREAD {
-            return chunks.map(residual).collect();
-        }
-        chunks.into_par_iter().with_min_len(PER_THREAD / CHUNK).map(residual).collect()
+        collect_each(values.len().div_ceil(CHUNK), residual)
     }
 }
 

@@ -11,6 +11,7 @@ use fearless_simd::Simd;
 
 use super::kernel::{Blocks, Values, with_kernel};
 use super::layout::{CHUNK, Layout, PAGE};
+use super::momentum::Momentum;
 
 /// With fewer pages than this, passes are too short to overlap.
 const PAGES_FOR_THREADS: usize = 256;
@@ -48,6 +49,7 @@ pub(super) struct Passes<'s> {
     values: &'s Values,
     /// A chunk that changes by more than this marks its readers.
     pub threshold: f64,
+    momenta: Vec<Momentum>,
     marked_chunks: Vec<AtomicBool>,
     marked_pages: Vec<AtomicBool>,
     done: usize,
@@ -58,7 +60,17 @@ impl<'s> Passes<'s> {
     pub fn new(layout: &'s Layout, blocks: &'s Blocks, values: &'s Values, threshold: f64) -> Self {
         let flags = |count| std::iter::repeat_with(AtomicBool::default).take(count).collect();
         let (marked_chunks, marked_pages) = (flags(layout.readers.len()), flags(layout.reach.len()));
-        Self { layout, blocks, values, threshold, marked_chunks, marked_pages, done: 0, first_marked: 0 }
+        Self {
+            layout,
+            blocks,
+            values,
+            threshold,
+            momenta: std::iter::repeat_with(Momentum::default).take(layout.readers.len()).collect(),
+            marked_chunks,
+            marked_pages,
+            done: 0,
+            first_marked: 0,
+        }
     }
 
     #[inline(always)]
@@ -94,9 +106,9 @@ impl<'s> Passes<'s> {
             if self.marked_pages.len() < PAGES_FOR_THREADS { 1 } else { rayon::current_num_threads() };
         let backups = AtomicU64::new(0);
         if threads.min(count) == 1 {
-            with_kernel!(self.blocks, simd, WIDTH => for pass in self.done..self.done + count {
+            with_kernel!(self.blocks, self.layout, simd, WIDTH, QUADS => for pass in self.done..self.done + count {
                 let (before, own) = (Progress::new(UNKNOWN, self.first_marked), Progress::new(0, UNKNOWN));
-                backups.store(backups.load(Relaxed) + self.pass::<_, WIDTH>(simd, pass, &before, &own), Relaxed);
+                backups.store(backups.load(Relaxed) + self.pass::<_, WIDTH, QUADS>(simd, pass, &before, &own), Relaxed);
                 self.first_marked = own.first_marked.into_inner();
                 if self.first_marked >= self.marked_pages.len() && pass >= self.layout.frontiers.len() {
                     break;
@@ -109,10 +121,10 @@ impl<'s> Passes<'s> {
             let claimed = AtomicUsize::new(0);
             // A pass waits only for one that is already running, so a helper that never starts blocks nothing.
             let work = || {
-                with_kernel!(self.blocks, simd, WIDTH => loop {
+                with_kernel!(self.blocks, self.layout, simd, WIDTH, QUADS => loop {
                     let at = claimed.fetch_add(1, Relaxed);
                     let Some([before, own]) = progress.get(at..at + 2) else { break };
-                    backups.fetch_add(self.pass::<_, WIDTH>(simd, self.done + at, before, own), Relaxed);
+                    backups.fetch_add(self.pass::<_, WIDTH, QUADS>(simd, self.done + at, before, own), Relaxed);
                 })
             };
             rayon::in_place_scope(|scope| {
@@ -126,7 +138,7 @@ impl<'s> Passes<'s> {
     }
 
     #[inline(always)]
-    fn pass<S: Simd, const WIDTH: usize>(
+    fn pass<S: Simd, const WIDTH: usize, const QUADS: usize>(
         &self,
         simd: S,
         pass: usize,
@@ -159,9 +171,19 @@ impl<'s> Passes<'s> {
                 self.marked_chunks[chunk].store(false, Relaxed);
                 let positions = chunk * CHUNK..((chunk + 1) * CHUNK).min(self.values.len());
                 backups += positions.len() as u64;
-                if self.blocks.back_up::<S, WIDTH, true>(simd, self.layout, self.values, positions)
-                    > self.threshold
-                {
+                let overshoot = self.momenta[chunk].overshoot();
+                let change = self.blocks.back_up::<S, WIDTH, QUADS>(
+                    simd,
+                    self.layout,
+                    self.values,
+                    positions,
+                    Some(overshoot),
+                );
+                self.momenta[chunk].observe(change);
+                if change.size() > self.threshold {
+                    if overshoot > 0.0 {
+                        self.mark(chunk);
+                    }
                     self.layout.readers[chunk].iter().for_each(|&reader| self.mark(reader as usize));
                 }
             }
