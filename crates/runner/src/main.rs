@@ -17,6 +17,10 @@ use clap::{CommandFactory, Parser};
 
 use cli::{Cli, Command};
 
+/// Tiny runs are mostly allocation, and large ones gain from its huge pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let Err(error) = run(Cli::parse().command) else { return ExitCode::SUCCESS };
     if error.chain().any(is_closed_pipe) {

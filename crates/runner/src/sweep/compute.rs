@@ -32,7 +32,13 @@ impl Stopwatch {
 
 impl Site {
     pub fn new(world: World) -> Self {
-        Self { fingerprint: world.fingerprint(), world, model: OnceLock::new(), environment: OnceLock::new() }
+        Self {
+            fingerprint: world.fingerprint(),
+            world,
+            model: OnceLock::new(),
+            environment: OnceLock::new(),
+            optimum_found: OnceLock::new(),
+        }
     }
 
     fn built(&self) -> &(Model, f64) {

@@ -173,7 +173,7 @@ impl<'m> Followed<'m> {
 
     /// Whether the episode can end from every state, and so is sure to.
     fn always_ends(&self) -> bool {
-        let mut ending = self.model.descending(&self.policy);
+        let mut ending = vec![ActionSet::EMPTY; self.policy.len()];
         self.model.graph().attract(&self.policy, &mut ending, |_| true);
         self.states.iter().all(|&state| !ending[state as usize].is_empty())
     }

@@ -4,13 +4,15 @@ use std::collections::VecDeque;
 
 use gridworld_core::{ActionSet, Outcome, Table};
 
+use super::backup::collect_each;
+use super::predecessors::Predecessors;
 use crate::linear::strong_components;
 use crate::lists::Lists;
 
 /// A table with its transitions indexed backwards.
 pub(super) struct Graph<'t> {
     pub table: &'t Table,
-    pub predecessors: &'t Lists<u32>,
+    pub predecessors: &'t Predecessors,
 }
 
 /// Sets of states that an agent can stay in for ever, visiting all of each.
@@ -18,13 +20,6 @@ pub(super) struct EndComponents {
     /// The actions that stay within the state's component; none if it is in no component.
     pub inner: Vec<ActionSet>,
     pub members: Lists<u32>,
-}
-
-/// For each state, the states that can move to it.
-pub(super) fn predecessors(table: &Table) -> Lists<u32> {
-    let links =
-        |state| table.row(state).successors().iter().map(move |target| (target.from(state), state as u32));
-    Lists::group(table.states(), (0..table.states()).flat_map(links))
 }
 
 /// The highest score among `actions`, and the first action that has it.
@@ -53,13 +48,12 @@ impl Graph<'_> {
     /// Drops every action that can lead to a state with no actions left, starting from the `emptied` ones.
     pub fn prune(&self, allowed: &mut [ActionSet], mut emptied: Vec<u32>) {
         while let Some(dead) = emptied.pop() {
-            for &state in &self.predecessors[dead as usize] {
-                let before = allowed[state as usize];
-                let after = before
-                    .filter(|action| self.stays_in(state as usize, action, |next| next != dead as usize));
-                allowed[state as usize] = after;
-                emptied.extend((after.is_empty() && !before.is_empty()).then_some(state));
-            }
+            self.predecessors.each(dead as usize, |state| {
+                let before = allowed[state];
+                allowed[state] =
+                    before.filter(|action| self.stays_in(state, action, |next| next != dead as usize));
+                emptied.extend((allowed[state].is_empty() && !before.is_empty()).then_some(state as u32));
+            });
         }
     }
 
@@ -77,7 +71,7 @@ impl Graph<'_> {
         &self,
         allowed: &[ActionSet],
         policy: &mut [ActionSet],
-        wanted: impl Fn(&Outcome) -> bool,
+        wanted: impl Fn(&Outcome) -> bool + Sync,
     ) {
         let progress = |policy: &[ActionSet], state: usize, action: usize| -> f64 {
             let arrives = |o: &&Outcome| if o.ends() { wanted(o) } else { !policy[o.next(state)].is_empty() };
@@ -91,22 +85,22 @@ impl Graph<'_> {
         };
         let is_open =
             |policy: &[ActionSet], state: usize| policy[state].is_empty() && !allowed[state].is_empty();
-        let mut queued: Vec<bool> = (0..self.table.states())
-            .map(|state| {
-                is_open(policy, state) && allowed[state].iter().any(|a| progress(policy, state, a) > 0.0)
-            })
-            .collect();
+        let covered = &*policy;
+        let mut queued: Vec<bool> = collect_each(covered.len(), |state| {
+            is_open(covered, state)
+                && allowed[state].iter().any(|action| progress(covered, state, action) > 0.0)
+        });
         let mut queue: VecDeque<usize> = (0..queued.len()).filter(|&state| queued[state]).collect();
         while let Some(state) = queue.pop_front() {
             queued[state] = false;
             let (chance, action) = best_scoring(allowed[state], |action| progress(policy, state, action));
             if chance > 0.0 {
                 policy[state] = action;
-                for before in self.predecessors[state].iter().map(|&before| before as usize) {
+                self.predecessors.each(state, |before| {
                     if is_open(policy, before) && !std::mem::replace(&mut queued[before], true) {
                         queue.push_back(before);
                     }
-                }
+                });
             }
         }
     }

@@ -13,6 +13,7 @@ mod order;
 mod policy;
 mod policy_evaluation;
 mod policy_iteration;
+mod predecessors;
 mod settings;
 mod sweeps;
 mod synchronous;
@@ -32,6 +33,7 @@ use graph::Graph;
 use order::Order;
 pub use policy_evaluation::PolicyEvaluation;
 pub use policy_iteration::PolicyIteration;
+use predecessors::Predecessors;
 pub use settings::{Horizon, Positive};
 use sweeps::{Blocks, Layout, Sweeper};
 pub use value_iteration::{Method, ValueIteration};
@@ -98,7 +100,7 @@ pub struct Model {
 }
 
 struct Analysis {
-    predecessors: crate::lists::Lists<u32>,
+    predecessors: Predecessors,
     order: Order,
     yardstick: Option<Yardstick>,
 }
@@ -117,7 +119,7 @@ impl Model {
 
     fn analysis(&self) -> &Analysis {
         self.analysis.get_or(|| {
-            let predecessors = graph::predecessors(&self.table);
+            let predecessors = Predecessors::new(&self.table);
             let order = Order::new(&Graph { table: &self.table, predecessors: &predecessors });
             Analysis { predecessors, order, yardstick: Yardstick::of(&self.table) }
         })

@@ -64,9 +64,9 @@ impl Order {
             }
             let end = tail;
             for at in head..end {
-                for &before in &graph.predecessors[states[at] as usize] {
-                    visit(&mut states, &mut tail, before);
-                }
+                graph
+                    .predecessors
+                    .each(states[at] as usize, |before| visit(&mut states, &mut tail, before as u32));
             }
             level_ends.extend((end > head).then_some(end as u32));
             head = end;

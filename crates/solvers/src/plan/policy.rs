@@ -46,8 +46,12 @@ impl Model {
             return policy;
         }
         let nearest = self.nearest_actions(best);
+        if self.table.gamma() == 1.0 {
+            // Every step costs, so any best action is progress.
+            return nearest;
+        }
         // Most actions already lead nearer and nearer to an ending; only the rest need a search.
-        let mut policy = self.descending(&nearest);
+        let mut policy = self.descending(&nearest, best);
         graph.attract_to_endings(best, &mut policy);
         fill_gaps(&mut policy, |state| nearest[state]);
         policy
@@ -74,8 +78,9 @@ impl Model {
         })
     }
 
-    /// The part of `policy` from which it can reach the nearest ending by only ever moving up the order.
-    pub(super) fn descending(&self, policy: &[ActionSet]) -> Vec<ActionSet> {
+    /// Drops from `policy` the actions that lead no nearer to reward, and then those that won a tie among
+    /// `best` only by leading to them.
+    fn descending(&self, policy: &[ActionSet], best: &[ActionSet]) -> Vec<ActionSet> {
         let (Order { positions, level_ends, .. }, predecessors) = (self.order(), self.graph().predecessors);
         let descends = |state: usize, is_kept: &dyn Fn(usize) -> bool| {
             let mut outcomes = policy[state].iter().flat_map(|action| self.table.row(state).outcomes(action));
@@ -89,12 +94,13 @@ impl Model {
         let mut dropped: Vec<usize> =
             (0..policy.len()).filter(|&state| kept[state] != policy[state]).collect();
         while let Some(state) = dropped.pop() {
-            for before in predecessors[state].iter().map(|&before| before as usize) {
-                if !kept[before].is_empty() && !descends(before, &|next| !kept[next].is_empty()) {
+            predecessors.each(state, |before| {
+                let could_differ = best[before].len() > 1 && !kept[before].is_empty();
+                if could_differ && !descends(before, &|next| !kept[next].is_empty()) {
                     kept[before] = ActionSet::EMPTY;
                     dropped.push(before);
                 }
-            }
+            });
         }
         kept
     }

@@ -17,6 +17,11 @@ use super::momentum::Momentum;
 const PAGES_FOR_THREADS: usize = 256;
 const UNKNOWN: usize = usize::MAX;
 
+/// On a cache line of its own, since threads at work on nearby pages mark them constantly.
+#[derive(Default)]
+#[repr(align(64))]
+struct PageMark(AtomicBool);
+
 /// What a pass tells the next one.
 #[repr(align(128))]
 struct Progress {
@@ -51,21 +56,23 @@ pub(super) struct Passes<'s> {
     pub threshold: f64,
     momenta: Vec<Momentum>,
     marked_chunks: Vec<AtomicBool>,
-    marked_pages: Vec<AtomicBool>,
+    marked_pages: Vec<PageMark>,
     done: usize,
     first_marked: usize,
 }
 
 impl<'s> Passes<'s> {
     pub fn new(layout: &'s Layout, blocks: &'s Blocks, values: &'s Values, threshold: f64) -> Self {
-        let flags = |count| std::iter::repeat_with(AtomicBool::default).take(count).collect();
-        let (marked_chunks, marked_pages) = (flags(layout.readers.len()), flags(layout.reach.len()));
+        fn blank<T: Default>(count: usize) -> Vec<T> {
+            std::iter::repeat_with(T::default).take(count).collect()
+        }
+        let (marked_chunks, marked_pages) = (blank(layout.readers.len()), blank(layout.reach.len()));
         Self {
             layout,
             blocks,
             values,
             threshold,
-            momenta: std::iter::repeat_with(Momentum::default).take(layout.readers.len()).collect(),
+            momenta: blank(layout.readers.len()),
             marked_chunks,
             marked_pages,
             done: 0,
@@ -76,7 +83,7 @@ impl<'s> Passes<'s> {
     #[inline(always)]
     pub fn mark(&self, chunk: usize) {
         self.marked_chunks[chunk].store(true, Relaxed);
-        self.marked_pages[chunk / PAGE].store(true, Relaxed);
+        self.marked_pages[chunk / PAGE].0.store(true, Relaxed);
     }
 
     /// Makes the next pass look at every page.
@@ -156,14 +163,14 @@ impl<'s> Passes<'s> {
                 cleared = wait_for(&before.page, |done| done > last_linked as usize);
             }
             let chunks = page * PAGE..((page + 1) * PAGE).min(frontier);
-            if chunks.end <= known && !self.marked_pages[page].load(Relaxed) {
+            if chunks.end <= known && !self.marked_pages[page].0.load(Relaxed) {
                 continue;
             }
             if own.first_marked.load(Relaxed) == UNKNOWN {
                 own.first_marked.store(first_linked as usize, Release);
             }
             own.page.store(page, Release);
-            self.marked_pages[page].store(false, Relaxed);
+            self.marked_pages[page].0.store(false, Relaxed);
             for chunk in chunks {
                 if chunk < known && !self.marked_chunks[chunk].load(Relaxed) {
                     continue;
