@@ -1,6 +1,6 @@
 //! The order in which value spreads: outward from where reward is to be had.
 //!
-//! The order only affects speed. No guarantee rests on it.
+//! It is a breadth-first search backwards from every state that can end the episode or is paid well.
 
 use gridworld_core::{Row, Table};
 
@@ -17,6 +17,8 @@ pub(super) struct Order {
     pub positions: Vec<u32>,
     /// Where each distance ends in `states`.
     pub level_ends: Vec<u32>,
+    /// How many of `states` can reach an ending or an unusually good reward. They come first.
+    pub connected: usize,
     /// The reward per step that most states can get.
     pub typical_reward: f64,
 }
@@ -46,7 +48,7 @@ impl Order {
         // One spare slot lets the search write before it knows whether a state is new.
         let mut states = vec![0; table.states() + 1];
         let mut level_ends = Vec::with_capacity(16);
-        let (mut head, mut tail, mut level) = (0, 0, 0);
+        let (mut head, mut tail, mut level, mut connected) = (0, 0, 0, None);
         let mut visit = |states: &mut [u32], tail: &mut usize, state: u32| {
             let old = positions[state as usize];
             states[*tail] = state;
@@ -57,6 +59,7 @@ impl Order {
             if head == tail {
                 let Some((delay, state)) = sources.next() else { break };
                 level = delay.min(LAST);
+                connected = connected.or((delay == NO_SOURCE).then_some(tail));
                 visit(&mut states, &mut tail, state);
             }
             while let Some((_, state)) = sources.next_if(|&(delay, _)| delay <= level) {
@@ -73,7 +76,7 @@ impl Order {
             level = (level + 1).min(LAST);
         }
         states.truncate(tail);
-        Self { states, positions, level_ends, typical_reward }
+        Self { states, positions, level_ends, connected: connected.unwrap_or(tail), typical_reward }
     }
 }
 

@@ -33,7 +33,19 @@ impl Loops {
         if table.gamma() < 1.0 {
             return loops;
         }
-        if !steps_cost {
+        if steps_cost {
+            // The order has found the states with no way out. Unless one can be walked into, that is all.
+            let mut enterable = false;
+            for &state in &order.states[order.connected..] {
+                loops.safe[state as usize] = ActionSet::EMPTY;
+                graph.predecessors.each(state as usize, |from| {
+                    enterable |= (order.positions[from] as usize) < order.connected
+                });
+            }
+            if !enterable {
+                return loops;
+            }
+        } else {
             loops.find_paying(graph, order);
             let is_free = |state, action| mean_reward(table.row(state).outcomes(action)) == 0.0;
             loops.free = graph
