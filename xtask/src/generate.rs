@@ -8,8 +8,11 @@ use crate::gridlab::{Gridlab, files_in};
 use crate::workspace;
 
 /// The plots that the docs show, as a scenario and a file.
-const PICTURES: [(&str, &str); 3] =
-    [("four-rooms", "values.svg"), ("cliff", "curves.svg"), ("russell-norvig-regions", "axes.svg")];
+const PICTURES: [(&str, &str); 3] = [
+    ("four-rooms", "values.svg"),
+    ("cliff", "curves.svg"),
+    ("russell-norvig-regions", "map-value_iteration.svg"),
+];
 
 pub fn generate(check: bool) -> anyhow::Result<()> {
     let (gridlab, scenarios) = (Gridlab::build()?, workspace().join("scenarios"));

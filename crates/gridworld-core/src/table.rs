@@ -172,6 +172,11 @@ impl Table {
         id as u32
     }
 
+    /// The same transitions with gamma 1.
+    pub fn undiscounted(&self) -> Self {
+        Self { gamma: 1.0, ..self.clone() }
+    }
+
     /// The discount.
     #[inline]
     pub fn gamma(&self) -> f64 {

@@ -17,7 +17,7 @@ use clap::{CommandFactory, Parser};
 
 use cli::{Cli, Command};
 
-/// Tiny runs are mostly allocation, and large ones gain from its huge pages.
+/// Tiny runs are largely allocation, and large ones would fault the same pages in again and again.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -41,6 +41,16 @@ impl Sheet {
         &self.row[column]
     }
 
+    pub fn count(&self, column: usize) -> Result<u64, Error> {
+        self.field(column)
+            .parse()
+            .map_err(|_| unreadable(&self.path, &format!("`{}` is not a count", self.field(column))))
+    }
+
+    pub fn leading_fields(&self, count: usize) -> Vec<String> {
+        self.row.iter().take(count).map(String::from).collect()
+    }
+
     /// Empty if there is no such column.
     pub fn text(&self, column: &str) -> &str {
         self.columns.get(column).map_or("", |&column| self.field(column))

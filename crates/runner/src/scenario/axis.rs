@@ -106,6 +106,11 @@ impl Axis {
         }
     }
 
+    /// Whether it varies the world, not a solver.
+    pub fn is_on_world(&self) -> bool {
+        matches!(&*self.path[0], "world" | "tiles")
+    }
+
     /// The value at `index`, blamed on the place where it was written.
     pub fn value(&self, index: u64) -> Node {
         match (&self.node.value, self.number(index)) {
@@ -192,9 +197,12 @@ fn range(
 /// The decimal of at most 13 digits that `number` misses only by rounding at `size`, if there is one.
 fn tidy(number: f64, size: f64) -> f64 {
     let decimals = 12.0 - libm::log10(size).floor();
-    let scale = libm::pow(10.0, decimals.abs());
     let decimal = match decimals {
-        0.0..=22.0 => (number * scale).round() / scale,
+        // These powers of ten are exact.
+        0.0..=22.0 => {
+            let scale = 10u128.pow(decimals as u32) as f64;
+            (number * scale).round() / scale
+        }
         _ => format!("{number:.12e}").parse().unwrap_or(number),
     };
     if (decimal - number).abs() <= 16.0 * f64::EPSILON * size { decimal + 0.0 } else { number }

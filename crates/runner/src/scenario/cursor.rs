@@ -30,6 +30,24 @@ impl Scenario {
         Place { world, block, configuration, siblings: first..first + totals[at + 1] - totals[at] }
     }
 
+    /// Refuses a run number that is past the last.
+    pub fn check_run(&self, run: u64) -> Result<(), Error> {
+        match self.runs() {
+            runs if run < runs => Ok(()),
+            runs => Err(Error::new(format!(
+                "there is no run {run}; those of {} go from 0 to {}",
+                self.name,
+                runs - 1
+            ))),
+        }
+    }
+
+    /// The place of each configuration's first run, in order.
+    pub fn configurations(&self) -> impl Iterator<Item = Place> {
+        let next = |place: &Place| (place.siblings.end < self.runs()).then(|| self.place(place.siblings.end));
+        std::iter::successors(Some(self.place(0)), next)
+    }
+
     pub fn kind(&self, place: &Place) -> Kind {
         self.blocks[place.block].kind
     }

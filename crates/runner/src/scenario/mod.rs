@@ -166,16 +166,16 @@ impl Scenario {
     }
 
     fn count_runs(&mut self) -> Result<(), Error> {
-        let axes_on = |tables: &[&str]| -> Vec<usize> {
-            (0..self.axes.len()).filter(|&axis| tables.contains(&&*self.axes[axis].path[0])).collect()
+        let axes_where = |test: &dyn Fn(&Axis) -> bool| -> Vec<usize> {
+            (0..self.axes.len()).filter(|&at| test(&self.axes[at])).collect()
         };
         let product =
             |axes: &[usize]| axes.iter().map(|&axis| self.axes[axis].len).fold(1, u64::saturating_mul);
-        self.world_axes = axes_on(&["world", "tiles"]);
+        self.world_axes = axes_where(&Axis::is_on_world);
         self.worlds = product(&self.world_axes);
 
         for kind in Kind::all().filter(|kind| self.document.root.get(kind.name()).is_some()) {
-            let mut axes = axes_on(&[kind.name()]);
+            let mut axes = axes_where(&|axis| axis.path[0] == kind.name());
             let is_seeds = |&axis: &usize| self.axes[axis].path[1..] == ["seeds"];
             axes.sort_by_key(is_seeds);
             let seeds_axis = axes.last().copied().filter(is_seeds).map(|axis| &self.axes[axis]);

@@ -5,19 +5,38 @@ use colorous::Color;
 use gridworld_core::World;
 use unicode_width::UnicodeWidthStr;
 
+/// The least and the greatest of the finite `numbers`.
+pub fn extent(numbers: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
+    numbers
+        .filter(|number| number.is_finite())
+        .map(|number| (number, number))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+}
+
 /// Maps values to viridis, which reads the same with any colour vision.
 #[derive(Clone, Copy)]
 pub struct Scale {
     pub low: f64,
     pub high: f64,
+    /// Some values lie below `low`.
+    pub is_cut: bool,
 }
 
 impl Scale {
-    /// Spans the finite values.
+    /// Spans the finite values, except a few far below the rest: one sealed, costly cell would otherwise
+    /// leave a whole map in one colour.
     pub fn of(values: impl Iterator<Item = f64>) -> Self {
-        let ends = values.filter(|value| value.is_finite()).map(|value| (value, value));
-        let (low, high) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 0.0));
-        Self { low, high }
+        let mut values: Vec<f64> = values.filter(|value| value.is_finite()).collect();
+        let (least, high) = extent(values.iter().copied()).unwrap_or((0.0, 0.0));
+        let rank = values.len() / 200;
+        let usual = if rank == 0 { least } else { *values.select_nth_unstable_by(rank, f64::total_cmp).1 };
+        let is_cut = usual < high && usual - least > high - usual;
+        Self { low: if is_cut { usual } else { least }, high, is_cut }
+    }
+
+    /// The low end, for people.
+    pub fn low_label(self) -> String {
+        super::short(self.low) + if self.is_cut { " or less" } else { "" }
     }
 
     /// From 0 to 1.

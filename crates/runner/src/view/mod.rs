@@ -13,7 +13,7 @@ use crate::cli::Inputs;
 use crate::scenario::{Axis, load_all};
 pub use backup::backup;
 pub use export::export;
-pub use grid::{Scale, ink_on};
+pub use grid::{Scale, extent, ink_on};
 pub use show::show;
 pub use trace::trace;
 

@@ -2,7 +2,7 @@
 
 use gridworld_core::Error;
 
-use super::{brief, counted, printable};
+use super::{brief, printable};
 use crate::cli::Pick;
 use crate::scenario::{Cursor, Kind, Place, Scenario, Solver};
 use crate::sweep::Site;
@@ -26,13 +26,7 @@ impl Pick {
 impl<'s> Picked<'s> {
     pub fn new(scenario: &'s Scenario, run: Option<u64>) -> Result<Self, Error> {
         let run = run.unwrap_or(0);
-        if run >= scenario.runs() {
-            let runs = counted(scenario.runs(), "run");
-            return Err(Error::new(format!(
-                "there is no run {run}: {} has {runs}, numbered from 0",
-                scenario.name
-            )));
-        }
+        scenario.check_run(run)?;
         let (place, mut cursor) = (scenario.place(run), scenario.cursor());
         let (site, solver) =
             (Site::new(cursor.world(place.world)?), cursor.solver(place.block, place.configuration)?);

@@ -52,7 +52,7 @@ pub fn show(options: &Show) -> anyhow::Result<()> {
     if anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never {
         let style = |step: u8| scale.style(scale.low + (scale.high - scale.low) * f64::from(step) / 11.0);
         let ramp: String = (0..12).map(style).map(|style| format!("{style} {style:#}")).collect();
-        lines.push(format!("{} {ramp} {}", short(scale.low), short(scale.high)));
+        lines.push(format!("{} {ramp} {}", scale.low_label(), short(scale.high)));
     }
     lines.push(String::new());
     let arrows = match picked.kind() {
@@ -98,7 +98,7 @@ impl Picture<'_> {
         let step = world.columns().div_ceil(width).max(world.rows().div_ceil(MOST_COMPACT_ROWS));
         let policy = Panel::compact("policy", world, step, |states| self.compact_policy(states));
         let values = Panel::compact("values", world, step, |states| self.compact_value(states));
-        let (low, high) = (short(self.scale.low), short(self.scale.high));
+        let (low, high) = (self.scale.low_label(), short(self.scale.high));
         let squares =
             if step > 1 { format!(" Each character covers {step} x {step} cells.") } else { String::new() };
         let key = format!("To fit, + marks a tie, and digits run from 0 for {low} to 9 for {high}.{squares}");

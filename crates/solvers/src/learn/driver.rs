@@ -17,7 +17,7 @@ use super::random::BATCH;
 use super::rate::Counting;
 use super::rules::Rule;
 use super::run::{Pace, Run};
-use super::{Learned, Learner, Settings, Step};
+use super::{Learned, Learner, Step};
 use crate::simd::with_four_lanes;
 
 /// Runs that step in turn.
@@ -80,13 +80,7 @@ impl<'c> Course<'c> {
         probe: Option<Probe<'c>>,
         watched: bool,
     ) -> Self {
-        let table = &environment.table;
-        let states = || (0..table.states()).filter(|&state| table.is_active(state)).count() as u64;
-        let max_steps = learner
-            .settings
-            .max_steps
-            .unwrap_or_else(|| (100 * states()).max(1000))
-            .clamp(1, Settings::LIMIT);
+        let max_steps = learner.settings.max_steps_in(&environment.table);
         let gear = Gear {
             simd: (),
             alpha: Counting::of(learner.settings.alpha),

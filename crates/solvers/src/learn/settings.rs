@@ -1,5 +1,6 @@
 //! What a learner can be told.
 
+use gridworld_core::Table;
 use gridworld_core::input::{Form, Fraction, Real};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -33,6 +34,12 @@ pub struct Settings {
 impl Settings {
     /// The largest budget, and the largest `max_steps`.
     pub const LIMIT: u64 = 1_000_000_000_000;
+
+    /// The steps after which an episode in `table` is truncated.
+    pub fn max_steps_in(&self, table: &Table) -> u64 {
+        let states = || (0..table.states()).filter(|&state| table.is_active(state)).count() as u64;
+        self.max_steps.unwrap_or_else(|| (100 * states()).max(1000)).clamp(1, Self::LIMIT)
+    }
 
     /// The defaults: alpha and epsilon 0.1, values from 0, and 10 planning steps.
     pub fn new(budget: Budget) -> Self {
