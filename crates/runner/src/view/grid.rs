@@ -98,10 +98,10 @@ impl Panel {
         for row in 0..rows {
             lines.push(rule(row, if row == 0 { ["┌", "┬", "┐"] } else { ["├", "┼", "┤"] }));
             let mut line = String::new();
-            for state in row * columns..(row + 1) * columns {
+            for (state, cell) in (row * columns..).zip(&cells[row * columns..][..columns]) {
                 line +=
                     if state % columns > 0 && world.has_barrier(state - 1, state) { "┃" } else { "│" };
-                line += &match &cells[state] {
+                line += &match cell {
                     Some((text, style)) => {
                         format!("{style}{}{text} {style:#}", " ".repeat(inner - 1 - text.width()))
                     }

@@ -69,7 +69,8 @@ impl Cutter<'_> {
         self.levels.clear();
         while head < tail {
             self.levels.push(head);
-            for _ in head..tail {
+            let end = tail;
+            while head < end {
                 for &next in &self.neighbours[self.queue[head] as usize] {
                     // Branch-free, because whether a neighbour is new cannot be predicted.
                     let old = self.marks[next as usize];

@@ -3,6 +3,8 @@
 use gridworld_core::{ActionSet, MAX_ACTIONS, Outcome, Row, Table};
 use rayon::prelude::*;
 
+use crate::lists::Lists;
+
 /// The largest relative error of one floating-point operation.
 pub(super) const ROUNDING: f64 = f64::EPSILON / 2.0;
 /// Fewer states than this are not worth a second thread.
@@ -17,11 +19,7 @@ pub fn outcome_value(table: &Table, values: &[f64], state: usize, outcome: &Outc
 /// The expected worth of taking `action` in `state`, if what follows is worth `values`.
 #[inline]
 pub fn action_value(table: &Table, values: &[f64], state: usize, action: usize) -> f64 {
-    expected_value(table, values, state, table.row(state).outcomes(action))
-}
-
-#[inline(always)]
-fn expected_value(table: &Table, values: &[f64], state: usize, outcomes: &[Outcome]) -> f64 {
+    let outcomes = table.row(state).outcomes(action);
     outcomes.iter().map(|outcome| outcome.probability * outcome_value(table, values, state, outcome)).sum()
 }
 
@@ -42,9 +40,75 @@ pub(super) fn ending_chance(outcomes: &[Outcome]) -> f64 {
     outcomes.iter().filter(|outcome| outcome.ends()).map(|outcome| outcome.probability).sum()
 }
 
+/// Computes backups in a table.
+pub(super) struct Backups<'t> {
+    table: &'t Table,
+    /// Where many states share each row, every row as vectors over its actions: the mean rewards, the
+    /// weights of staying, and those of each successor.
+    dense: Option<Lists<[f64; 4]>>,
+}
+
+impl<'t> Backups<'t> {
+    pub fn new(table: &'t Table) -> Self {
+        let width = table.actions().len().div_ceil(4);
+        let dense = (table.states() >= 8 * table.rows().len()).then(|| {
+            let mut dense = Lists::with_capacity(table.rows().len(), 0);
+            for row in table.rows() {
+                let start = dense.items.len();
+                dense.push(std::iter::repeat_n([0.0; 4], width * (2 + row.successors().len())));
+                let lanes = dense.items[start..].as_flattened_mut();
+                for (action, outcome) in
+                    (0..table.actions().len()).flat_map(|a| row.outcomes(a).iter().map(move |o| (a, o)))
+                {
+                    let slot =
+                        row.successors().binary_search(&outcome.target).map_or(1, |successor| 2 + successor);
+                    lanes[action] += outcome.probability * outcome.reward;
+                    lanes[4 * width * slot + action] +=
+                        if outcome.ends() { 0.0 } else { table.gamma() * outcome.probability };
+                }
+            }
+            dense
+        });
+        Self { table, dense }
+    }
+
+    #[inline]
+    pub fn of(&self, values: &[f64], state: usize) -> Backup {
+        let (table, actions) = (self.table, self.table.actions_in(state));
+        let mut backup = Backup { q: [0.0; 12], actions, best: f64::NEG_INFINITY, size: 0.0 };
+        if actions.is_empty() {
+            return backup;
+        }
+        let (row, count) = (table.row(state), table.actions().len());
+        if let Some(dense) = &self.dense {
+            let (block, width) = (&dense[table.row_id(state)], count.div_ceil(4));
+            for (k, q) in backup.q.as_chunks_mut::<4>().0[..width].iter_mut().enumerate() {
+                let add = |sum: [f64; 4], slot: usize, value: f64| {
+                    std::array::from_fn(|a| sum[a] + block[slot * width + k][a] * value)
+                };
+                let staying = add(block[k], 1, values[state]);
+                *q = row
+                    .successors()
+                    .iter()
+                    .zip(2..)
+                    .fold(staying, |sum, (target, slot)| add(sum, slot, values[target.from(state)]));
+            }
+        }
+        for (action, q) in backup.q[..count].iter_mut().enumerate() {
+            // A zero weight on an infinite value makes NaN of the dense form.
+            if self.dense.is_none() || q.is_nan() {
+                *q = action_value(table, values, state, action);
+            }
+            backup.best = if *q > backup.best { *q } else { backup.best };
+        }
+        backup.size = backup.best.abs() + row.outcomes(0)[0].reward.abs().min(values[state].abs());
+        backup
+    }
+}
+
 /// The values of a state's actions.
 pub(super) struct Backup {
-    q: [f64; MAX_ACTIONS],
+    q: [f64; MAX_ACTIONS.next_multiple_of(4)],
     actions: ActionSet,
     pub best: f64,
     /// The size of the terms that made `best`, which sets its rounding error.
@@ -52,19 +116,10 @@ pub(super) struct Backup {
 }
 
 impl Backup {
+    /// The mean value of some actions.
     #[inline]
-    pub fn new(table: &Table, values: &[f64], state: usize) -> Self {
-        let actions = table.actions_in(state);
-        let mut backup = Self { q: [0.0; MAX_ACTIONS], actions, best: f64::NEG_INFINITY, size: 0.0 };
-        if !actions.is_empty() {
-            let row = table.row(state);
-            for (action, q) in backup.q[..table.actions().len()].iter_mut().enumerate() {
-                *q = expected_value(table, values, state, row.outcomes(action));
-                backup.best = if *q > backup.best { *q } else { backup.best };
-            }
-            backup.size = backup.best.abs() + row.outcomes(0)[0].reward.abs().min(values[state].abs());
-        }
-        backup
+    pub fn mean(&self, actions: ActionSet) -> f64 {
+        actions.iter().map(|action| self.q[action]).sum::<f64>() / actions.len() as f64
     }
 
     #[inline]
@@ -75,8 +130,9 @@ impl Backup {
                 .actions
                 .filter(|action| self.q[action].partial_cmp(&self.best) != Some(std::cmp::Ordering::Less));
         }
+        let lanes = if self.actions.0 < 1 << 4 { &self.q[..4] } else { &self.q[..] };
         let bits =
-            self.q.iter().enumerate().fold(0, |bits, (a, &q)| bits | u16::from(q >= self.best - slack) << a);
+            lanes.iter().enumerate().fold(0, |bits, (a, &q)| bits | u16::from(q >= self.best - slack) << a);
         ActionSet(bits & self.actions.0)
     }
 
@@ -109,13 +165,21 @@ pub(super) fn collect_each<T: Send, C: FromIterator<T> + FromParallelIterator<T>
 
 /// For each state, its best actions and its ties.
 pub(super) fn greedy(table: &Table, values: &[f64], error: f64) -> (Vec<ActionSet>, Vec<ActionSet>) {
+    let backups = Backups::new(table);
     collect_each(table.states(), |state| {
-        let backup = Backup::new(table, values, state);
+        let backup = backups.of(values, state);
         (backup.best_actions(), backup.ties(error))
     })
 }
 
 /// The largest finite magnitude among `values`.
 pub(super) fn largest(values: &[f64]) -> f64 {
-    values.iter().map(|value| value.abs()).filter(|size| size.is_finite()).fold(0.0, f64::max)
+    // Four running maxima let the loop use vectors.
+    let larger = |most: f64, value: f64| {
+        if most < value.abs() && value.abs() < f64::INFINITY { value.abs() } else { most }
+    };
+    let (fours, rest) = values.as_chunks::<4>();
+    let most =
+        fours.iter().fold([0.0; 4], |most, four| std::array::from_fn(|lane| larger(most[lane], four[lane])));
+    most.iter().chain(rest).copied().fold(0.0, larger)
 }

@@ -2,9 +2,8 @@
 
 use gridworld_core::{ActionSet, Table};
 
-use super::backup::{Backup, action_value, greedy, largest};
+use super::backup::{Backups, collect_each, greedy, largest};
 use super::bound::{Extent, Length, Yardstick, largest_reward};
-use super::synchronous::sweep;
 use super::{Assessment, Model, Solution, Status};
 
 /// What only a finite-horizon solution has.
@@ -15,27 +14,13 @@ pub struct Finite {
     pub(super) assessment: Option<Assessment>,
 }
 
-/// The values after `steps` sweeps and after one fewer, under `policy` or the best actions.
-fn induct(
-    table: &Table,
-    policy: Option<&[ActionSet]>,
-    steps: u64,
-    mut observe: impl FnMut(&[f64]),
-) -> (Vec<f64>, Vec<f64>) {
-    let (mut values, mut next) = (vec![0.0; table.states()], vec![0.0; table.states()]);
-    for _ in 0..steps {
-        std::mem::swap(&mut values, &mut next);
-        sweep(&mut values, |state| match policy {
-            _ if !table.is_active(state) => 0.0,
-            None => Backup::new(table, &next, state).best,
-            Some(policy) => {
-                policy[state].iter().map(|a| action_value(table, &next, state, a)).sum::<f64>()
-                    / policy[state].len() as f64
-            }
-        });
-        observe(&next);
-    }
-    (values, next)
+/// The values with one more step to go than `next`, under `policy` or else the best actions; and those.
+fn step(backups: &Backups<'_>, next: &[f64], policy: Option<&[ActionSet]>) -> (Vec<f64>, Vec<ActionSet>) {
+    collect_each(next.len(), |state| {
+        let backup = backups.of(next, state);
+        let actions = policy.map_or_else(|| backup.best_actions(), |policy| policy[state]);
+        (if actions.is_empty() { 0.0 } else { policy.map_or(backup.best, |_| backup.mean(actions)) }, actions)
+    })
 }
 
 /// Takes `totals` one step further from the horizon. For each state they are its expected steps, and then
@@ -48,8 +33,9 @@ fn step_back(table: &Table, policy: &[ActionSet], totals: &mut Vec<f64>, spare: 
         totals.chunks_exact_mut(columns).enumerate().filter(|(state, _)| table.is_active(*state))
     {
         own[0] = 1.0;
+        let share = 1.0 / policy[state].len() as f64;
         for outcome in policy[state].iter().flat_map(|action| table.row(state).outcomes(action)) {
-            let chance = outcome.probability / policy[state].len() as f64;
+            let chance = share * outcome.probability;
             match outcome.ending {
                 Some(ending) => own[1 + usize::from(ending)] += chance,
                 None => own
@@ -65,22 +51,25 @@ fn step_back(table: &Table, policy: &[ActionSet], totals: &mut Vec<f64>, spare: 
 pub(super) fn solve(model: &Model, policy: Option<&[ActionSet]>, horizon: u64, cap: Option<u64>) -> Solution {
     let table = model.table();
     let steps = horizon.min(cap.unwrap_or(horizon));
-    let choose = |next: &[f64]| match policy {
-        Some(policy) => policy.to_vec(),
-        None => model.nearest_actions(&greedy(table, next, 0.0).0),
-    };
+    let backups = Backups::new(table);
+    let choose =
+        |actions: Vec<ActionSet>| if policy.is_some() { actions } else { model.nearest_actions(&actions) };
     let columns = 1 + table.endings().len();
     let size = if table.starts().is_empty() { 0 } else { table.states() * columns };
     let (mut totals, mut spare, mut peak) = (vec![0.0; size], vec![0.0; size], 0.0);
-    let (values, next_values) = induct(table, policy, steps, |next| {
-        peak = largest(next).max(peak);
+    let (mut values, mut next_values) = (vec![0.0; table.states()], vec![0.0; table.states()]);
+    for _ in 0..steps {
+        peak = largest(&values).max(peak);
+        let (further, actions) = step(&backups, &values, policy);
+        next_values = std::mem::replace(&mut values, further);
         if size > 0 {
-            step_back(table, &choose(next), &mut totals, &mut spare);
+            step_back(table, &choose(actions), &mut totals, &mut spare);
         }
-    });
+    }
 
     let assessment = table.at_start(&values).map(|policy_value| {
-        let best = (policy.is_some() || steps < horizon).then(|| induct(table, None, horizon, |_| ()).0);
+        let best = (policy.is_some() || steps < horizon)
+            .then(|| (0..horizon).fold(vec![0.0; table.states()], |next, _| step(&backups, &next, None).0));
         let optimal_value = best.and_then(|best| table.at_start(&best)).unwrap_or(policy_value);
         let sum = |column: usize| {
             table.starts().iter().map(|&s| totals[s as usize * columns + column]).sum::<f64>()
@@ -101,7 +90,7 @@ pub(super) fn solve(model: &Model, policy: Option<&[ActionSet]>, horizon: u64, c
         status: if steps < horizon { Status::Limit } else { Status::Finished },
         iterations: steps,
         error_bound: rounding + (horizon - steps) as f64 * reward,
-        policy: choose(&next_values),
+        policy: choose(step(&backups, &next_values, policy).1),
         ties: greedy(table, &next_values, 0.0).1,
         values,
         finite: Some(Box::new(Finite { next_values, assessment })),

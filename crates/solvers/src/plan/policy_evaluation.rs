@@ -37,8 +37,8 @@ impl PolicyEvaluation {
                 (swept.values, swept.error_bound, swept.iterations)
             }
             _ => {
-                let values = followed.exact_values();
-                let error_bound = prove(model, &followed, &values, tolerance);
+                let mut values = followed.exact_values();
+                let error_bound = prove(model, &followed, &mut values, tolerance);
                 (values, error_bound, 1)
             }
         };
@@ -52,8 +52,8 @@ impl PolicyEvaluation {
     }
 }
 
-/// A bound on the error of the finite values.
-fn prove(model: &Model, followed: &Followed<'_>, values: &[f64], tolerance: f64) -> f64 {
+/// A bound on the error of the finite values, which it may improve.
+fn prove(model: &Model, followed: &Followed<'_>, values: &mut [f64], tolerance: f64) -> f64 {
     let quick = followed.error_of(values);
     if quick <= tolerance {
         return quick;
@@ -64,5 +64,5 @@ fn prove(model: &Model, followed: &Followed<'_>, values: &[f64], tolerance: f64)
     graph.attract(policy, &mut earning, |_| false);
     let idle: Vec<bool> = earning.iter().map(|actions| actions.is_empty()).collect();
     let finite = Problem::among(&graph, model.order(), model.loops(), |state| values[state].is_finite());
-    quick.min(finite.policy_error(values, policy, &idle))
+    finite.settle_policy(values, policy, &idle, tolerance)
 }

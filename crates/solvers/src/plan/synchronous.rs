@@ -1,34 +1,19 @@
 //! The textbook's value iteration: every state is backed up from the previous sweep's values, from zero.
 
-use rayon::prelude::*;
-
-use super::backup::{Backup, PER_THREAD, ROUNDING, largest};
+use super::backup::{Backups, ROUNDING, collect_each, largest};
 use super::bound::Extent;
 use super::{Model, Solution, Status, ValueIteration};
 
-/// Sets each of `values` to `backup` of its state.
-pub(super) fn sweep(values: &mut [f64], backup: impl Fn(usize) -> f64 + Sync) {
-    if values.len() < PER_THREAD {
-        values.iter_mut().enumerate().for_each(|(state, value)| *value = backup(state));
-    } else {
-        values
-            .par_iter_mut()
-            .enumerate()
-            .with_min_len(PER_THREAD)
-            .for_each(|(state, value)| *value = backup(state));
-    }
-}
-
 /// The largest difference between finite values.
 fn distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b).abs()).filter(|gap| gap.is_finite()).fold(0.0, f64::max)
+    largest(&a.iter().zip(b).map(|(a, b)| a - b).collect::<Vec<_>>())
 }
 
 pub(super) fn solve(model: &Model, settings: &ValueIteration) -> Solution {
     let (table, tolerance) = (model.table(), settings.tolerance.get());
     let mut values: Vec<f64> =
         (0..table.states()).map(|state| model.infinite_value(state).unwrap_or(0.0)).collect();
-    let mut before = values.clone();
+    let backups = Backups::new(table);
     let discounted = model.analysis().yardstick.filter(|_| table.gamma() < 1.0);
     let error = |values: &[f64], change: f64| match discounted {
         Some(yardstick) => {
@@ -43,10 +28,10 @@ pub(super) fn solve(model: &Model, settings: &ValueIteration) -> Solution {
 
     let (mut status, mut sweeps, mut error_bound) = (Status::Limit, 0, f64::INFINITY);
     while settings.cap().is_none_or(|cap| sweeps < cap) {
-        std::mem::swap(&mut values, &mut before);
+        let before = values;
         let moves = |state: usize| table.is_active(state) && before[state].is_finite();
-        sweep(&mut values, |state| {
-            if moves(state) { Backup::new(table, &before, state).best } else { before[state] }
+        values = collect_each(before.len(), |state| {
+            if moves(state) { backups.of(&before, state).best } else { before[state] }
         });
         sweeps += 1;
         let change = distance(&values, &before);

@@ -65,7 +65,8 @@ fn wide_jumps_random_rewards_and_starts_have_their_chances() {
 #[test]
 fn schedules_follow_their_formulas() {
     let (_, environment) = prepare(HAZARD);
-    let schedules: [(Schedule, fn(f64, f64) -> f64); 3] = [
+    type Formula = fn(f64, f64) -> f64;
+    let schedules: [(Schedule, Formula); 3] = [
         (Schedule::Linear { start: 1.0, end: 0.1, subtract: 0.002 }, |episode, _| {
             (1.0 - 0.002 * episode).max(0.1)
         }),

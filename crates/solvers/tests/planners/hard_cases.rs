@@ -206,3 +206,25 @@ fn large_worlds_are_assessed_alike_by_sweeps_and_by_elimination() {
             && (judged.endings[0] + judged.endings[1] - 1.0).abs() < 1e-9
     );
 }
+
+#[test]
+fn values_that_creep_everywhere_are_not_driven_to_diverge() {
+    for (gamma, tile) in [(0.99, "reward = 5"), (1.0, "reward = -70, jump = 'S'")] {
+        let rules = format!("gamma = {gamma}\nslip = 0.2\nstep_reward = -1\n[tiles]\nX = {{ {tile} }}");
+        let model = generated("kind = 'cluttered', size = 512, hazards = 0.01", &rules);
+        let solution = ValueIteration::default().solve(&model);
+        assert!(solution.status == Status::Converged && solution.iterations < 500, "{}", solution.iterations);
+        let mut pairs = reference::backup(model.table(), &solution.values).into_iter().zip(solution.values);
+        assert!(pairs.all(|(new, old)| new == old || (new - old).abs() < 1e-7));
+    }
+}
+
+#[test]
+fn large_values_are_refined_to_the_tolerance() {
+    let prize = "gamma = 1\nslip = 0.2\nstep_reward = -1\n[tiles]\nG.reward = ";
+    let [rich, poor] =
+        ["1e9", "0"].map(|reward| generated("kind = 'cluttered', size = 60", &format!("{prize}{reward}")));
+    let (rich, poor) = (ValueIteration::default().solve(&rich), ValueIteration::default().solve(&poor));
+    assert_eq!(rich.status, Status::Converged);
+    assert!((rich.values[0] - 1e9 - poor.values[0]).abs() <= rich.error_bound + poor.error_bound);
+}

@@ -8,7 +8,7 @@
 use gridworld_core::{ActionSet, Table};
 
 use super::Problem;
-use super::groups::{Groups, Joiner};
+use super::groups::Joiner;
 use super::process::{Method, Process, REST};
 use crate::linear::CANCELLING;
 use crate::plan::backup::{ROUNDING, largest, mean_reward};
@@ -146,9 +146,27 @@ impl Problem<'_> {
         Some(self.states.iter().map(|&state| above(state as usize)).fold(0.0, f64::max))
     }
 
-    /// How far the value of `policy` can lie below `values`, or with `sign` 1, above them.
+    /// The process whose value is at least `sign` times the amount by which that of `policy` exceeds `values`.
     ///
     /// The policy picks uniformly among its actions, and is worth 0 where it is `resting`.
+    pub(super) fn following(
+        &self,
+        values: &[f64],
+        policy: &[ActionSet],
+        resting: &[bool],
+        sign: f64,
+    ) -> Process {
+        let table = self.graph.table;
+        let singles = Joiner::new(table.states()).groups(&self.states);
+        let offer = |state: usize| match resting[state] {
+            true => (ActionSet::EMPTY, Some(-sign * values[state])),
+            false => (policy[state], None),
+        };
+        let reward = |state, action| advantage_at_most(table, values, state, action, sign);
+        Process::new(table, &singles.nodes(), offer, reward).averaged()
+    }
+
+    /// How far the value of `policy` can lie below `values`, or with `sign` 1, above them.
     pub(super) fn policy_gap(
         &self,
         values: &[f64],
@@ -156,14 +174,7 @@ impl Problem<'_> {
         resting: &[bool],
         sign: f64,
     ) -> f64 {
-        let table = self.graph.table;
-        let groups: Groups = Joiner::new(table.states()).groups(&self.states);
-        let offer = |state: usize| match resting[state] {
-            true => (ActionSet::EMPTY, Some(-sign * values[state])),
-            false => (policy[state], None),
-        };
-        let reward = |state, action| advantage_at_most(table, values, state, action, sign);
-        let process = Process::new(table, &groups.nodes(), offer, reward).averaged();
+        let process = self.following(values, policy, resting, sign);
         let start = process.policy_where(|_, _| true);
         let errors = verified_optimum(process, start, self.scale(values), f64::MAX);
         errors.map_or(f64::INFINITY, |errors| errors.into_iter().fold(0.0, f64::max))

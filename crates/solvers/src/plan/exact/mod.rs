@@ -10,13 +10,14 @@ mod process;
 
 use gridworld_core::ActionSet;
 
-use super::backup::{Backup, ROUNDING, largest, mean_reward};
+use super::backup::{ROUNDING, greedy, largest, mean_reward};
 use super::bound::largest_reward;
 use super::graph::Graph;
 use super::order::Order;
-use groups::Joiner;
+use certificate::advantage;
+use groups::{Groups, Joiner};
 pub(super) use loops::Loops;
-use process::{Method, Process, REST};
+use process::{Choice, Method, Process, REST};
 
 /// The part of a table whose values are finite.
 pub(super) struct Problem<'p> {
@@ -69,56 +70,86 @@ impl<'p> Problem<'p> {
         joiner.join_each(&free.members);
         let groups = joiner.groups(&self.states);
         let is_free = |state: usize| !free.inner[state].is_empty();
-        let offer =
-            |state: usize| (ActionSet(safe[state].0 & !free.inner[state].0), is_free(state).then_some(0.0));
-        let process =
-            Process::new(table, &groups.nodes(), offer, |s, a| mean_reward(table.row(s).outcomes(a)));
-
-        let first = self.first_policy(request.guess);
-        let start = process.policy_where(|s, a| if is_free(s) { a == REST } else { first[s].contains(a) });
         // Below gamma 1, a smaller gain cannot add up to the tolerance.
         let harmless = (1.0 - table.gamma()) * request.tolerance.min(1e-9) / 4.0;
         let least_gain = harmless.max(1e-22 * largest_reward(table));
-        let method = Method {
-            sweeps: request.sweeps,
-            least_gain,
-            ceiling: f64::MAX,
-            most_rounds: request.most_rounds,
-        };
-        let found = process.iterate(start, method);
 
-        let infinite = |state| self.loops.infinite_value(self.graph, state).unwrap_or(0.0);
-        let mut values: Vec<f64> = (0..table.states()).map(infinite).collect();
-        self.states
-            .iter()
-            .for_each(|&state| values[state as usize] = found.values[groups.of(state as usize)]);
-        let mut chosen = free.inner.clone();
-        let mut resting = vec![false; table.states()];
-        for (members, &choice) in groups.nodes().members.iter().zip(&found.policy) {
-            let choice = process.choices.items[choice as usize];
+        // Solves for what must be added to `base`, starting from the `earlier` choices.
+        let correct = |base: Option<&[f64]>, earlier: Option<Vec<u32>>, most_rounds: u64| {
+            let exits = |state: usize| ActionSet(safe[state].0 & !free.inner[state].0);
+            let offer = |state| (exits(state), is_free(state).then(|| base.map_or(0.0, |base| -base[state])));
+            let reward = |state, action| match base {
+                Some(base) => advantage(table, base, state, action).0,
+                None => mean_reward(table.row(state).outcomes(action)),
+            };
+            let process = Process::new(table, &groups.nodes(), offer, reward);
+            let start = earlier.unwrap_or_else(|| {
+                let first = self.first_policy(request.guess);
+                process.policy_where(|s, a| if is_free(s) { a == REST } else { first[s].contains(a) })
+            });
+            let found = process.iterate(
+                start,
+                Method { sweeps: request.sweeps, least_gain, ceiling: f64::MAX, most_rounds },
+            );
+            let choices: Vec<Choice> =
+                found.policy.iter().map(|&at| process.choices.items[at as usize]).collect();
+            drop(process);
+            let value = |state| match self.loops.infinite_value(self.graph, state) {
+                None if table.is_active(state) => {
+                    base.map_or(0.0, |base| base[state]) + found.values[groups.of(state)]
+                }
+                other => other.unwrap_or(0.0),
+            };
+            let values: Vec<f64> = (0..table.states()).map(value).collect();
+            let (policy, error_bound) =
+                self.certify(&values, &groups, &choices, request.tolerance, quick_bound(&values));
+            (Optimum { values, policy, rounds: found.rounds, error_bound }, found.policy)
+        };
+        let (rough, choices) = correct(None, None, request.most_rounds);
+        if !can_be_refined(&rough.values, rough.error_bound, request.tolerance)
+            || rough.rounds >= request.most_rounds
+        {
+            return rough;
+        }
+        let (fine, _) = correct(Some(&rough.values), Some(choices), request.most_rounds - rough.rounds);
+        let rounds = rough.rounds + fine.rounds;
+        Optimum { rounds, ..if fine.error_bound < rough.error_bound { fine } else { rough } }
+    }
+
+    /// Turns each group's choice into a policy, and proves how far it and `values` are from the optimum.
+    fn certify(
+        &self,
+        values: &[f64],
+        groups: &Groups,
+        choices: &[Choice],
+        tolerance: f64,
+        quick_bound: f64,
+    ) -> (Vec<ActionSet>, f64) {
+        let (table, Loops { free, safe, .. }) = (self.graph.table, self.loops);
+        let (mut chosen, mut resting) = (free.inner.clone(), vec![false; table.states()]);
+        for (members, choice) in groups.nodes().members.iter().zip(choices) {
             match usize::from(choice.action) {
                 REST => members.iter().for_each(|&state| resting[state as usize] = true),
                 action => chosen[choice.state as usize].0 |= ActionSet::only(action).0,
             }
         }
-        drop(process);
-
         // Ties make for a more direct policy, if it can be shown to lose nothing.
-        let best_actions = |state| Backup::new(table, &values, state).best_actions().0 & safe[state].0;
-        let tied: Vec<_> =
-            (0..table.states()).map(|state| ActionSet(chosen[state].0 | best_actions(state))).collect();
+        let mut tied = greedy(table, values, 0.0).0;
+        tied.iter_mut()
+            .zip(safe)
+            .zip(&chosen)
+            .for_each(|((tied, safe), chosen)| tied.0 = tied.0 & safe.0 | chosen.0);
         let (mut policy, mut rests) = self.progressing(&tied, &resting);
-        let mut error_bound = quick_bound(&values);
-        if error_bound > request.tolerance {
-            let mut loss = self.policy_gap(&values, &policy, &rests, -1.0);
-            if loss > request.tolerance.min(1e-9) {
-                (policy, rests) = self.progressing(&chosen, &resting);
-                loss = self.policy_gap(&values, &policy, &rests, -1.0);
-            }
-            let proven = loss.max(self.shortfall(&values, &policy, request.tolerance));
-            error_bound = error_bound.min(proven * (1.0 + 1e-9) + ROUNDING * largest(&values));
+        if quick_bound <= tolerance {
+            return (policy, quick_bound);
         }
-        Optimum { values, policy, rounds: found.rounds, error_bound }
+        let mut loss = self.policy_gap(values, &policy, &rests, -1.0);
+        if loss > tolerance.min(1e-9) {
+            (policy, rests) = self.progressing(&chosen, &resting);
+            loss = self.policy_gap(values, &policy, &rests, -1.0);
+        }
+        let proven = loss.max(self.shortfall(values, &policy, tolerance));
+        (policy, quick_bound.min(proven * (1.0 + 1e-9) + ROUNDING * largest(values)))
     }
 
     /// A policy that is sure to end or rest, and is greedy for `guess` where that allows.
@@ -126,8 +157,8 @@ impl<'p> Problem<'p> {
         let (table, Loops { free, safe, .. }) = (self.graph.table, self.loops);
         let mut policy = vec![ActionSet::EMPTY; table.states()];
         if let Some(guess) = guess {
-            let greedy = |state| ActionSet(Backup::new(table, guess, state).best_actions().0 & safe[state].0);
-            let greedy: Vec<_> = (0..table.states()).map(greedy).collect();
+            let mut greedy = greedy(table, guess, 0.0).0;
+            greedy.iter_mut().zip(safe).for_each(|(greedy, safe)| greedy.0 &= safe.0);
             self.graph.attract_to_endings(&greedy, &mut policy);
             if table.gamma() < 1.0 {
                 fill_gaps(&mut policy, |state| greedy[state]);
@@ -177,10 +208,40 @@ impl<'p> Problem<'p> {
     }
 
     /// A proven bound on the distance from `values` to those of `policy`, which is worth 0 where it is `idle`.
-    pub fn policy_error(&self, values: &[f64], policy: &[ActionSet], idle: &[bool]) -> f64 {
-        let gap = |sign| self.policy_gap(values, policy, idle, sign);
-        gap(1.0).max(gap(-1.0)) * (1.0 + 1e-9) + ROUNDING * largest(values)
+    /// If that is above `tolerance`, the values are corrected once.
+    pub fn settle_policy(
+        &self,
+        values: &mut [f64],
+        policy: &[ActionSet],
+        idle: &[bool],
+        tolerance: f64,
+    ) -> f64 {
+        let error = |values: &[f64]| {
+            let gap = |sign| self.policy_gap(values, policy, idle, sign);
+            gap(1.0).max(gap(-1.0)) * (1.0 + 1e-9) + ROUNDING * largest(values)
+        };
+        let rough = error(values);
+        if !can_be_refined(values, rough, tolerance) {
+            return rough;
+        }
+        let process = self.following(values, policy, idle, 1.0);
+        let corrections = process.evaluate(&process.policy_where(|_, _| true));
+        let mut refined = values.to_vec();
+        self.states
+            .iter()
+            .zip(corrections)
+            .for_each(|(&state, correction)| refined[state as usize] += correction);
+        let fine = error(&refined);
+        if fine < rough {
+            values.copy_from_slice(&refined);
+        }
+        fine.min(rough)
     }
+}
+
+/// Whether the error is too large, though floating point could hold values that are close enough.
+fn can_be_refined(values: &[f64], error_bound: f64, tolerance: f64) -> bool {
+    error_bound > tolerance && tolerance > 2.0 * ROUNDING * largest(values)
 }
 
 /// Gives each state that has no action the first of its `candidates`.

@@ -11,6 +11,7 @@ use gridworld_core::{ActionSet, Outcome, Row, Table, Target};
 use rustc_hash::FxHashMap;
 
 use super::layout::Layout;
+use super::momentum::Overshoot;
 use crate::plan::backup::collect_each;
 use crate::plan::order::Order;
 
@@ -143,7 +144,7 @@ impl Blocks {
     }
 
     /// Backs up `positions` in turn, and returns the largest change. With an `overshoot`, it replaces the
-    /// values, going that share of each change further.
+    /// values, going a little further than each backup asks.
     #[inline(always)]
     pub(super) fn back_up<S: Simd, const WIDTH: usize, const QUADS: usize>(
         &self,
@@ -151,7 +152,7 @@ impl Blocks {
         layout: &Layout,
         values: &Values,
         positions: Range<usize>,
-        overshoot: Option<f64>,
+        overshoot: Option<Overshoot>,
     ) -> Change {
         let vector = |lanes: &Lanes| f64x4::load_array_ref(simd, &lanes.0);
         let bounds = layout.links.bounds[positions.start..=positions.end].windows(2);
@@ -178,7 +179,7 @@ impl Blocks {
             change.rise = if moved > change.rise { moved } else { change.rise };
             change.fall = if moved < change.fall { moved } else { change.fall };
             if let Some(overshoot) = overshoot {
-                value.store((best + overshoot * moved).to_bits(), Relaxed);
+                value.store((best + overshoot.beyond(moved)).to_bits(), Relaxed);
             }
         }
         change
@@ -190,12 +191,12 @@ impl Blocks {
 macro_rules! with_kernel {
     ($blocks:expr, $layout:expr, $simd:ident, $width:ident, $quads:ident => $body:expr) => {{
         macro_rules! shaped {
-                                        ($vectors:literal, $fours:literal) => {{
-                                            const $width: usize = $vectors;
-                                            const $quads: usize = $fours;
-                                            $crate::simd::with_four_lanes!($simd => $body)
-                                        }};
-                                    }
+                                                    ($vectors:literal, $fours:literal) => {{
+                                                        const $width: usize = $vectors;
+                                                        const $quads: usize = $fours;
+                                                        $crate::simd::with_four_lanes!($simd => $body)
+                                                    }};
+                                                }
         match ($blocks.width, $layout.even_quads) {
             (1, 1) => shaped!(1, 1),
             (2, 2) => shaped!(2, 2),

@@ -93,9 +93,11 @@ impl Sweeper<'_> {
             let error_bound = self.yardstick.error(residual, extent);
             let noise = self.yardstick.noise(extent);
             let allowed = tolerance / self.yardstick.steps(residual + noise, extent) - noise;
-            let at_rounding =
-                passes.is_settled() && residual <= noise && passes.threshold <= finest(extent.size());
-            if error_bound <= tolerance || at_rounding || !passes.is_settled() {
+            let at_rounding = passes.is_settled()
+                && residual <= noise
+                && noise.is_finite()
+                && passes.threshold <= finest(extent.size());
+            if error_bound <= tolerance || noise.is_infinite() || at_rounding || !passes.is_settled() {
                 let by_state = collect_each(self.order.positions.len(), |state| {
                     let value = values.get(self.order.positions[state] as usize).map_or(0.0, load);
                     if is_lost(value) { f64::NEG_INFINITY } else { value }
@@ -121,7 +123,7 @@ impl Sweeper<'_> {
     fn placed(&self, value: impl Fn(usize) -> f64 + Sync) -> Vec<AtomicU64> {
         let states = &self.order.states;
         collect_each(states.len(), |position| {
-            AtomicU64::new(value(states[position] as usize).max(LOST).to_bits())
+            AtomicU64::new(value(states[position] as usize).clamp(LOST, f64::INFINITY).to_bits())
         })
     }
 
@@ -142,7 +144,9 @@ fn is_lost(value: f64) -> bool {
 }
 
 fn extent(values: &Values) -> Extent {
-    values.iter().map(load).filter(|&value| !is_lost(value)).fold(
+    // The residuals pass over NaN, so it must spoil the bound here.
+    let sizable = |value: f64| if value.is_nan() { f64::INFINITY } else { value };
+    values.iter().map(load).filter(|&value| !is_lost(value)).map(sizable).fold(
         Extent::default(),
         |Extent { low, high }, value| Extent {
             low: if value < low { value } else { low },

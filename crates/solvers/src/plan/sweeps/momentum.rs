@@ -10,35 +10,65 @@ use std::sync::atomic::{AtomicI32, AtomicU64};
 use super::kernel::{Change, load};
 
 const FIRST_CREDIT: i32 = -15;
-const CREDITS: (i32, i32) = (-50, 25);
+const LEAST_CREDIT: i32 = -50;
+const MOST_CREDIT: i32 = 25;
+const DROP: i32 = 2;
+const GROWTH: f64 = 1.2;
 const OVERSHOOT_PER_CREDIT: f64 = 0.02;
 const PENALTY: i32 = 10;
 
 /// Atomic only so that passes on several threads can share it; one pass at a time uses it.
 pub(super) struct Momentum {
     credit: AtomicI32,
+    ceiling: AtomicI32,
     last_change: AtomicU64,
 }
 
 impl Default for Momentum {
     fn default() -> Self {
-        Self { credit: FIRST_CREDIT.into(), last_change: AtomicU64::default() }
+        Self { credit: FIRST_CREDIT.into(), ceiling: MOST_CREDIT.into(), last_change: AtomicU64::default() }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Overshoot {
+    share: f64,
+    /// Set by the previous change, so that an error cannot be multiplied from state to state within a pass.
+    most: f64,
+}
+
+impl Overshoot {
+    pub fn is_on(self) -> bool {
+        self.share > 0.0
+    }
+
+    #[inline(always)]
+    pub fn beyond(self, moved: f64) -> f64 {
+        let extra = self.share * moved;
+        let extra = if extra < self.most { extra } else { self.most };
+        if extra > -self.most { extra } else { -self.most }
     }
 }
 
 impl Momentum {
     #[inline(always)]
-    pub fn overshoot(&self) -> f64 {
-        OVERSHOOT_PER_CREDIT * f64::from(self.credit.load(Relaxed).max(0))
+    pub fn overshoot(&self) -> Overshoot {
+        let share = OVERSHOOT_PER_CREDIT * f64::from(self.credit.load(Relaxed).max(0));
+        Overshoot { share, most: share * load(&self.last_change).abs() }
     }
 
     #[inline(always)]
     pub fn observe(&self, change: Change) {
         let (now, last) = (change.rise + change.fall, load(&self.last_change));
-        let swings = (now * last < 0.0) | (now.abs() < 0.9 * change.size());
+        let credit = self.credit.load(Relaxed);
+        let grows = (now.abs() > GROWTH * last.abs()) & (credit > 0);
+        let swings = (now * last < 0.0) | (now.abs() < 0.9 * change.size()) | grows;
         let creeps = now.abs() > 0.8 * last.abs();
         let earned = if swings { -PENALTY } else { 2 * i32::from(creeps) - 1 };
-        self.credit.store((self.credit.load(Relaxed) + earned).clamp(CREDITS.0, CREDITS.1), Relaxed);
+        // Each swing while overshooting lowers the ceiling for good, so trouble ends in plain sweeps.
+        let ceiling = self.ceiling.load(Relaxed) - DROP * i32::from(swings & (credit > 0));
+        self.ceiling.store(ceiling, Relaxed);
+        self.credit.store((credit + earned).max(LEAST_CREDIT).min(ceiling), Relaxed);
         self.last_change.store(now.to_bits(), Relaxed);
     }
 }

@@ -188,7 +188,7 @@ impl<'s> Passes<'s> {
                 );
                 self.momenta[chunk].observe(change);
                 if change.size() > self.threshold {
-                    if overshoot > 0.0 {
+                    if overshoot.is_on() {
                         self.mark(chunk);
                     }
                     self.layout.readers[chunk].iter().for_each(|&reader| self.mark(reader as usize));
