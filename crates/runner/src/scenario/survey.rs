@@ -27,8 +27,8 @@ pub struct Survey {
 impl Survey {
     pub(super) fn of(scenario: &Scenario, written_tiles: Option<&Node>) -> Result<Self, Error> {
         let tiles = scenario.document.root.get("tiles").map_or(&[][..], Node::entries).iter();
-        let unwritten = |name: &&str| written_tiles.and_then(|tiles| tiles.get(name)).is_none();
-        let added_tiles: Vec<&str> = tiles.map(|(name, _)| &**name).filter(unwritten).collect();
+        let written: BTreeSet<&str> = written_tiles.map_or(&[][..], Node::entries).iter().map(|(name, _)| &**name).collect();
+        let added_tiles: Vec<&str> = tiles.map(|(name, _)| &**name).filter(|name| !written.contains(name)).collect();
 
         let mut survey = visit(scenario, scenario.worlds, |cursor, index, survey| {
             let world = cursor.world(index)?;

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::bail;
 use gridworld_core::Error;
-use solvers::plan::{Horizon, Positive, ValueIteration, action_value, outcome_value};
+use solvers::plan::{Horizon, ValueIteration, action_value, outcome_value};
 
 use super::picked::Picked;
 use super::{counted, operand, short};
@@ -31,10 +31,9 @@ pub fn backup(options: &Backup) -> anyhow::Result<()> {
     }
 
     let horizon = options.sweeps.map(Horizon::try_from).transpose().map_err(Error::new)?;
-    let tolerance = Positive::new(1e-9).expect("it is above zero");
     let model = picked.site.model();
     let (table, values) =
-        (model.table(), ValueIteration { horizon, tolerance, ..Default::default() }.solve(model).values);
+        (model.table(), ValueIteration { horizon, ..Default::default() }.solve(model).values);
     let source = options
         .sweeps
         .map_or("the optimal values".to_owned(), |k| format!("the values after {}", counted(k, "sweep")));
@@ -63,7 +62,7 @@ pub fn backup(options: &Backup) -> anyhow::Result<()> {
         writeln!(out, "  Q = {}", short(q_values[index]))?;
     }
     let best = q_values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let is_best = |q: f64| q == best || best - q <= 1e-9 * best.abs();
+    let is_best = |q: f64| q == best || best - q <= (1e-7 * best.abs()).min(2e-6);
     let ties: Vec<_> =
         table.actions().iter().zip(&q_values).filter(|(_, q)| is_best(**q)).map(|(a, _)| a.name()).collect();
     let name = options.sweeps.map_or("V".to_owned(), |k| format!("V after {}", counted(k + 1, "sweep")));

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::{f64x4, i64x4, prelude::*};
+use fearless_simd::{f64x4, prelude::*};
 use gridworld_core::{ActionSet, MAX_ACTIONS};
 
 /// What the driver needs of one state. `WIDTH` vectors hold its actions; spare lanes are minus infinity.
@@ -41,13 +41,13 @@ pub(super) fn picks(width: usize) -> &'static [u8] {
 }
 
 #[repr(align(32))]
-struct LaneMasks([[i64; 4]; 16]);
+struct Caps([[f64; 4]; 16]);
 
-/// Row n selects lane n, and nothing if there is no such lane.
-const ONE_HOT: LaneMasks = {
-    let mut rows = [[0; 4]; 16];
-    (rows[0][0], rows[1][1], rows[2][2], rows[3][3]) = (-1, -1, -1, -1);
-    LaneMasks(rows)
+/// Row n is minus infinity in lane n, if there is one, and plus infinity elsewhere.
+const CAPS: Caps = {
+    let (mut rows, low) = ([[f64::INFINITY; 4]; 16], f64::NEG_INFINITY);
+    (rows[0][0], rows[1][1], rows[2][2], rows[3][3]) = (low, low, low, low);
+    Caps(rows)
 };
 
 impl<const WIDTH: usize> Cell<WIDTH> {
@@ -88,26 +88,25 @@ impl<const WIDTH: usize> Cell<WIDTH> {
         ActionSet((self.ties / picks_row(WIDTH, 1)) as u16)
     }
 
-    /// The new row is blended in a register, because a vector load would stall behind the scalar store.
+    /// The next step in this state waits for the ties, so as little as possible waits for `value`: the best
+    /// of the other actions is found meanwhile, and the row is blended in a register.
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, simd: S, action: usize, value: f64) {
-        let mut q = [f64x4::splat(simd, value); WIDTH];
-        for (k, q) in q.iter_mut().enumerate() {
+        let new = f64x4::splat(simd, value);
+        let (mut row, mut others) = ([new; WIDTH], new);
+        for (k, row) in row.iter_mut().enumerate() {
             let lane = action.wrapping_sub(4 * k) % (4 * WIDTH).next_power_of_two();
-            let chosen = i64x4::load_array_ref(simd, &ONE_HOT.0[lane]).simd_lt(0);
-            *q = chosen.select(*q, f64x4::load_array_ref(simd, &self.q[k]));
+            let (old, cap) = (f64x4::load_array_ref(simd, &self.q[k]), f64x4::load_array_ref(simd, &CAPS.0[lane]));
+            others = if k == 0 { old.min(cap) } else { others.max(old.min(cap)) };
+            *row = cap.is_sign_negative().select(new, old);
+        }
+        others = others.max(others.slide_within_blocks::<1>(others));
+        let best = others.max(others.rotate_elements_left::<2>()).max(new);
+        let mut ties = 0;
+        for (k, row) in row.iter().enumerate() {
+            ties |= (row.simd_eq(best).to_bitmask() as u32) << (4 * k);
         }
         self.q.as_flattened_mut()[action % (4 * WIDTH)] = value;
-        let mut best = q[0];
-        for q in &q[1..] {
-            best = best.max(*q);
-        }
-        best = best.max(best.slide_within_blocks::<1>(best));
-        best = best.max(best.rotate_elements_left::<2>());
-        let mut ties = 0;
-        for (k, q) in q.iter().enumerate() {
-            ties |= (q.simd_eq(best).to_bitmask() as u32) << (4 * k);
-        }
         (self.best, self.ties) = (best[0], picks_row(WIDTH, ties));
     }
 }

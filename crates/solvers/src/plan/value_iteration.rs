@@ -45,6 +45,9 @@ impl ValueIteration {
 
     /// Refuses settings that contradict each other.
     pub fn check(&self) -> Result<(), Fault> {
+        if self.max_iterations == Some(0) {
+            return Err(Fault::new("must be 1 or more").under(["max_iterations"]));
+        }
         let problem = match self {
             Self { stop_change: Some(_), horizon: Some(_), .. } => "cannot be combined with `horizon`",
             Self { stop_change: Some(_), method: Method::Auto, .. } => "needs method = \"synchronous\"",
