@@ -27,8 +27,10 @@ pub struct Survey {
 impl Survey {
     pub(super) fn of(scenario: &Scenario, written_tiles: Option<&Node>) -> Result<Self, Error> {
         let tiles = scenario.document.root.get("tiles").map_or(&[][..], Node::entries).iter();
-        let written: BTreeSet<&str> = written_tiles.map_or(&[][..], Node::entries).iter().map(|(name, _)| &**name).collect();
-        let added_tiles: Vec<&str> = tiles.map(|(name, _)| &**name).filter(|name| !written.contains(name)).collect();
+        let written: BTreeSet<&str> =
+            written_tiles.map_or(&[][..], Node::entries).iter().map(|(name, _)| &**name).collect();
+        let added_tiles: Vec<&str> =
+            tiles.map(|(name, _)| &**name).filter(|name| !written.contains(name)).collect();
 
         let mut survey = visit(scenario, scenario.worlds, |cursor, index, survey| {
             let world = cursor.world(index)?;

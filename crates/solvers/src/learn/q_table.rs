@@ -96,7 +96,8 @@ impl<const WIDTH: usize> Cell<WIDTH> {
         let (mut row, mut others) = ([new; WIDTH], new);
         for (k, row) in row.iter_mut().enumerate() {
             let lane = action.wrapping_sub(4 * k) % (4 * WIDTH).next_power_of_two();
-            let (old, cap) = (f64x4::load_array_ref(simd, &self.q[k]), f64x4::load_array_ref(simd, &CAPS.0[lane]));
+            let (old, cap) =
+                (f64x4::load_array_ref(simd, &self.q[k]), f64x4::load_array_ref(simd, &CAPS.0[lane]));
             others = if k == 0 { old.min(cap) } else { others.max(old.min(cap)) };
             *row = cap.is_sign_negative().select(new, old);
         }

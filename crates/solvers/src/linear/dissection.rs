@@ -6,13 +6,14 @@
 use crate::lists::Lists;
 
 /// Parts of at most this many nodes are not cut further.
-pub(super) const LEAF: usize = 32;
+const LEAF: usize = 32;
 /// Above this many nodes, a second search to start from a corner pays for itself.
 const SEEK_CORNER: usize = 1024;
 /// A node with more neighbours than this, such as the landing of a jump, would spoil every cut.
 const HUB: usize = 48;
 
 /// Nodes that are eliminated together.
+#[derive(Clone, Copy)]
 pub(super) struct Front {
     /// Its nodes are those of the order from the previous front's `end` up to this one.
     pub end: usize,
@@ -20,9 +21,55 @@ pub(super) struct Front {
     pub children: usize,
 }
 
-pub(super) struct Dissection {
-    pub order: Vec<u32>,
-    pub fronts: Vec<Front>,
+pub(crate) struct Dissection {
+    pub(super) order: Vec<u32>,
+    pub(super) fronts: Vec<Front>,
+}
+
+impl Dissection {
+    /// Orders the nodes of a graph, whichever way its edges point.
+    pub fn of<T>(edges: &Lists<T>, head: impl Fn(&T) -> u32 + Copy) -> Self {
+        match edges.len() {
+            count @ ..=LEAF => {
+                Self { order: (0..count as u32).collect(), fronts: vec![Front { end: count, children: 0 }] }
+            }
+            _ => dissect(&undirected(edges, head)),
+        }
+    }
+
+    /// The same cuts in a subgraph. `rename` gives the new number of each node that is kept.
+    pub fn restricted(&self, rename: impl Fn(u32) -> Option<u32>) -> Self {
+        let (mut order, mut start) = (Vec::with_capacity(self.order.len()), 0);
+        let restrict = |front: &Front| {
+            order.extend(
+                self.order[std::mem::replace(&mut start, front.end)..front.end]
+                    .iter()
+                    .filter_map(|&node| rename(node)),
+            );
+            Front { end: order.len(), ..*front }
+        };
+        Self { fronts: self.fronts.iter().map(restrict).collect(), order }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.order.len()
+    }
+}
+
+/// Each node's neighbours in either direction.
+fn undirected<T>(edges: &Lists<T>, head: impl Fn(&T) -> u32 + Copy) -> Lists<u32> {
+    let reversed = (0..edges.len())
+        .flat_map(|from| edges[from].iter().map(move |edge| (head(edge) as usize, from as u32)));
+    let incoming = Lists::group(edges.len(), reversed);
+    let mut both = Lists::with_capacity(edges.len(), edges.items.len() * 2);
+    let mut seen_by = vec![u32::MAX; edges.len()];
+    for node in 0..edges.len() {
+        let all = edges[node].iter().map(head).chain(incoming[node].iter().copied());
+        both.push(
+            all.filter(|&next| std::mem::replace(&mut seen_by[next as usize], node as u32) != node as u32),
+        );
+    }
+    both
 }
 
 struct Cutter<'g> {
@@ -35,8 +82,7 @@ struct Cutter<'g> {
     result: Dissection,
 }
 
-/// Orders the nodes of an undirected graph.
-pub(super) fn dissect(neighbours: &Lists<u32>) -> Dissection {
+fn dissect(neighbours: &Lists<u32>) -> Dissection {
     let count = neighbours.len();
     let result = Dissection { order: Vec::with_capacity(count), fronts: Vec::new() };
     let queue = vec![0; count + 1];

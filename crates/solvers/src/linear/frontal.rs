@@ -4,7 +4,7 @@ use fearless_simd::{Simd, dispatch};
 
 use super::Link;
 use super::dense::{self, LANES, Lanes};
-use super::dissection::{Dissection, Front, LEAF, dissect};
+use super::dissection::{Dissection, Front};
 use crate::lists::Lists;
 use crate::simd;
 
@@ -19,14 +19,9 @@ pub(super) struct Elimination {
 }
 
 impl Elimination {
-    pub fn new(links: &Lists<Link>) -> Self {
+    pub fn new(links: &Lists<Link>, Dissection { order, fronts }: Dissection) -> Self {
         let count = links.len();
         let edges = || (0..count).flat_map(|from| links[from].iter().map(move |link| (from, *link)));
-        let Dissection { order, fronts } = if count <= LEAF {
-            Dissection { order: (0..count as u32).collect(), fronts: vec![Front { end: count, children: 0 }] }
-        } else {
-            dissect(&undirected(links))
-        };
         let mut rank = vec![0; count];
         order.iter().zip(0..).for_each(|(&node, at)| rank[node as usize] = at);
         let ranked = edges().map(|(from, link)| (rank[from], rank[link.to as usize], link.probability));
@@ -153,22 +148,6 @@ impl Elimination {
 /// The first column that a solved pivot still depends on.
 fn past_group(pivot: usize, pivots: usize) -> usize {
     (pivot + 1).next_multiple_of(LANES).min(pivots)
-}
-
-/// Each node's neighbours in either direction.
-fn undirected(links: &Lists<Link>) -> Lists<u32> {
-    let edges =
-        (0..links.len()).flat_map(|from| links[from].iter().map(move |link| (link.to as usize, from as u32)));
-    let incoming = Lists::group(links.len(), edges);
-    let mut both = Lists::with_capacity(links.len(), links.items.len() * 2);
-    let mut seen_by = vec![u32::MAX; links.len()];
-    for node in 0..links.len() {
-        let all = links[node].iter().map(|link| link.to).chain(incoming[node].iter().copied());
-        both.push(
-            all.filter(|&next| std::mem::replace(&mut seen_by[next as usize], node as u32) != node as u32),
-        );
-    }
-    both
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {

@@ -7,6 +7,7 @@ mod frontal;
 
 use crate::lists::Lists;
 pub(crate) use components::strong_components;
+pub(crate) use dissection::Dissection;
 use frontal::Elimination;
 
 /// Rewards that sum to less than this share of their sizes count as cancelling.
@@ -25,6 +26,8 @@ pub(crate) struct Chain {
     pub links: Lists<Link>,
     /// Each node's chance of ending.
     pub leaks: Vec<f64>,
+    /// Cuts that are already known, which spare a large component from finding its own.
+    pub cuts: Option<Dissection>,
 }
 
 /// Amounts paid per step, which [`Chain::accumulate`] replaces by their expected discounted totals.
@@ -37,7 +40,7 @@ pub(crate) struct Amounts {
 
 impl Chain {
     pub fn with_capacity(nodes: usize) -> Self {
-        Self { links: Lists::with_capacity(nodes, 3 * nodes), leaks: Vec::with_capacity(nodes) }
+        Self { links: Lists::with_capacity(nodes, 3 * nodes), leaks: Vec::with_capacity(nodes), cuts: None }
     }
 
     /// Totals every set of amounts. A total is infinite where a loop that pays can be entered, and NaN where
@@ -68,15 +71,19 @@ struct Component<'c> {
 }
 
 impl Component<'_> {
-    /// The links between the component's nodes from `first` on.
-    fn inner_links(&self, first: u32) -> Lists<Link> {
+    /// Prepares to eliminate the component, with only the links into its nodes from `first` on.
+    fn elimination(&self, first: u32) -> Elimination {
         let mut links = Lists::with_capacity(self.nodes.len(), 3 * self.nodes.len());
         for &node in self.nodes {
             let renamed =
                 self.chain.links[node as usize].iter().map(|l| Link { to: self.local[l.to as usize], ..*l });
             links.push(renamed.filter(|link| (first..OUTSIDE).contains(&link.to)));
         }
-        links
+        let dissection = match self.chain.cuts.as_ref().filter(|cuts| 2 * self.nodes.len() > cuts.len()) {
+            Some(cuts) => cuts.restricted(|node| Some(self.local[node as usize]).filter(|&at| at != OUTSIDE)),
+            None => Dissection::of(&links, |link| link.to),
+        };
+        Elimination::new(&links, dissection)
     }
 
     fn solve(&self, amounts: &mut Amounts, sides: &mut Vec<f64>, elimination: &mut Option<Elimination>) {
@@ -115,9 +122,7 @@ impl Component<'_> {
                 let leak = sides[0];
                 sides.iter_mut().for_each(|amount| *amount /= leak);
             } else {
-                elimination
-                    .get_or_insert_with(|| Elimination::new(&self.inner_links(0)))
-                    .solve(discount, sides, columns);
+                elimination.get_or_insert_with(|| self.elimination(0)).solve(discount, sides, columns);
             }
         }
         for (&node, side) in self.nodes.iter().zip(sides.chunks_exact_mut(columns + 1)) {
@@ -141,7 +146,7 @@ impl Component<'_> {
             [returning(node).map(|l| l.probability).sum(), amount, amount.abs()]
         };
         let mut sides: Vec<f64> = self.nodes.iter().zip(paid).flat_map(side).collect();
-        Elimination::new(&self.inner_links(1)).solve(1.0, &mut sides, 2);
+        self.elimination(1).solve(1.0, &mut sides, 2);
         if sides[1].abs() <= CANCELLING * sides[2] { f64::NAN } else { sides[1] * f64::INFINITY }
     }
 }

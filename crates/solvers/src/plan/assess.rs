@@ -15,6 +15,8 @@ use crate::linear::{Amounts, Chain, Link};
 const ACCURACY: f64 = 1e-9;
 /// Up to this many states, elimination is faster than sweeps.
 const ELIMINATE_UP_TO: usize = 10_000;
+/// With fewer cells than this, finding an order of elimination takes no time worth saving.
+const SHARE_CUTS_FROM: usize = 256;
 /// Backups per state after which elimination takes over.
 const EFFORT: Effort = Effort { patience: 200, cap: None };
 
@@ -267,6 +269,11 @@ impl<'m> Followed<'m> {
             chain.links.close();
             chain.leaks.push(leak);
             rewards.push(policy_reward(row, actions));
+        }
+        // Learners have thousands of policies judged on one small world.
+        if (SHARE_CUTS_FROM..=ELIMINATE_UP_TO).contains(&table.states()) && 2 * count > table.states() {
+            let node = |state: u32| Some(self.nodes[state as usize]).filter(|&node| node != NOWHERE);
+            chain.cuts = Some(self.model.cuts().restricted(node));
         }
         let mut systems = Vec::with_capacity(2);
         systems.extend(with_value.then_some(Amounts {

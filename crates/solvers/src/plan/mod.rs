@@ -24,6 +24,8 @@ use std::sync::Arc;
 use gridworld_core::{ActionSet, Table};
 use serde::{Deserialize, Serialize};
 
+use crate::linear::Dissection;
+use crate::lists::Lists;
 pub use assess::Assessment;
 pub use backup::{action_value, outcome_value};
 use bound::Yardstick;
@@ -96,6 +98,7 @@ pub struct Model {
     loops: Cached<Loops>,
     layout: Cached<Layout>,
     blocks: Cached<Blocks>,
+    cuts: Cached<Dissection>,
     optimum: Cached<assess::Optimum>,
 }
 
@@ -108,8 +111,8 @@ struct Analysis {
 impl Model {
     /// Takes the table. No work is done until a planner needs it.
     pub fn new(table: impl Into<Arc<Table>>) -> Self {
-        let (analysis, loops, layout, blocks, optimum) = Default::default();
-        Self { table: table.into(), analysis, loops, layout, blocks, optimum }
+        let (analysis, loops, layout, blocks, cuts, optimum) = Default::default();
+        Self { table: table.into(), analysis, loops, layout, blocks, cuts, optimum }
     }
 
     /// The transition table.
@@ -139,6 +142,17 @@ impl Model {
 
     fn layout(&self) -> &Layout {
         self.layout.get_or(|| Layout::new(&self.table, self.order()))
+    }
+
+    /// An order of elimination that suits every policy.
+    fn cuts(&self) -> &Dissection {
+        self.cuts.get_or(|| {
+            let mut edges = Lists::with_capacity(self.table.states(), 0);
+            for state in 0..self.table.states() {
+                edges.push(self.table.row(state).successors().iter().map(|target| target.from(state) as u32));
+            }
+            Dissection::of(&edges, |&next| next)
+        })
     }
 
     /// The optimal value of `state` if it is infinite.

@@ -46,8 +46,14 @@ impl Model {
             return policy;
         }
         let nearest = self.nearest_actions(best);
-        if self.table.gamma() == 1.0 {
-            // Every step costs, so any best action is progress.
+        // At gamma 1 every step costs, so any best action is progress. Below it, far values can be so alike
+        // that going backwards ties with going on.
+        let order = self.order();
+        let ties_backwards = |state: usize| {
+            let is_tied = best[state].len() > 1 && (order.positions[state] as usize) < order.connected;
+            is_tied && best[state].iter().any(|action| self.approach(state, action) <= 0.0)
+        };
+        if self.table.gamma() == 1.0 || !(0..best.len()).any(ties_backwards) {
             return nearest;
         }
         // Most actions already lead nearer and nearer to an ending; only the rest need a search.
@@ -57,24 +63,31 @@ impl Model {
         policy
     }
 
+    /// How far up the order an action is expected to lead.
+    fn approach(&self, state: usize, action: usize) -> f64 {
+        let Order { positions, level_ends, .. } = self.order();
+        let own = f64::from(positions[state]);
+        let gained = |outcome: &Outcome| match outcome.ends() {
+            // An ending is progress only for the states that the order starts from.
+            true if positions[state] < level_ends[0] => own + 1.0,
+            true => 0.0,
+            false => own - f64::from(positions[outcome.next(state)]),
+        };
+        self.table
+            .row(state)
+            .outcomes(action)
+            .iter()
+            .map(|outcome| outcome.probability * gained(outcome))
+            .sum()
+    }
+
     /// For each state, the candidate that leads nearest to reward.
     pub(super) fn nearest_actions(&self, candidates: &[ActionSet]) -> Vec<ActionSet> {
-        let Order { positions, level_ends, .. } = self.order();
-        collect_each(candidates.len(), |state| {
-            if candidates[state].len() <= 1 {
-                return candidates[state];
-            }
-            let own = f64::from(positions[state]);
-            let gained = |outcome: &Outcome| match outcome.ends() {
-                // An ending is progress only for the states that the order starts from.
-                true if positions[state] < level_ends[0] => own + 1.0,
-                true => 0.0,
-                false => own - f64::from(positions[outcome.next(state)]),
-            };
-            let approach = |action| {
-                self.table.row(state).outcomes(action).iter().map(|o| o.probability * gained(o)).sum()
-            };
-            best_scoring(candidates[state], approach).1
+        // Worked out first, or each thread below would do so.
+        self.order();
+        collect_each(candidates.len(), |state| match candidates[state] {
+            tied if tied.len() > 1 => best_scoring(tied, |action| self.approach(state, action)).1,
+            alone => alone,
         })
     }
 

@@ -191,12 +191,12 @@ impl Blocks {
 macro_rules! with_kernel {
     ($blocks:expr, $layout:expr, $simd:ident, $width:ident, $quads:ident => $body:expr) => {{
         macro_rules! shaped {
-                                                    ($vectors:literal, $fours:literal) => {{
-                                                        const $width: usize = $vectors;
-                                                        const $quads: usize = $fours;
-                                                        $crate::simd::with_four_lanes!($simd => $body)
-                                                    }};
-                                                }
+                                                            ($vectors:literal, $fours:literal) => {{
+                                                                const $width: usize = $vectors;
+                                                                const $quads: usize = $fours;
+                                                                $crate::simd::with_four_lanes!($simd => $body)
+                                                            }};
+                                                        }
         match ($blocks.width, $layout.even_quads) {
             (1, 1) => shaped!(1, 1),
             (2, 2) => shaped!(2, 2),
