@@ -26,7 +26,9 @@ fn untidy_text_gives_the_same_world() {
         assert_eq!(World::from_toml(&CLEAN.replace(old, new)).unwrap().fingerprint(), clean, "{new:?}");
     }
     let from_file = CLEAN.replace("map = \"\"\"\nS.#\n..G\n\"\"\"", "file = 'rows.txt'");
-    assert_eq!(with_map_file(&from_file, "S.#\r\n..G").unwrap().fingerprint(), clean);
+    for rows in ["S.#\r\n..G", "S . #\r. . G\r"] {
+        assert_eq!(with_map_file(&from_file, rows).unwrap().fingerprint(), clean);
+    }
 }
 
 #[test]
@@ -74,6 +76,10 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
         ("reward = 1", "at = [[2, 0]]", 10, "[row, col]"),
         ("reward = 1", "at = [[0, -1]]", 10, "off the grid"),
         ("reward = 1", "at = [[0, 1, 2]]", 10, "expected 2 items"),
+        ("reward = 1", "at = [0, 1]", 10, "looks like [[0, 1]"),
+        ("0.25", "1/4", 7, "fraction in quotes"),
+        ("G =", "é =", 10, "in quotes"),
+        ("G =", "ice = { slip = 1, at = [[1, 2]] }\nG =", 10, "already holds the tile `G`"),
         ("reward = 1", "at = [[0, 2]]", 10, "is a wall"),
         ("reward = 1", "jump = 'S'", 10, "both end the episode and jump"),
         ("reward = 1", "reward = { one_of = [1, 2], weights = [1] }", 10, "`weights` has 1"),

@@ -89,6 +89,13 @@ fn wind_adds_to_the_move_and_stops_at_walls() {
 }
 
 #[test]
+fn wind_carries_a_move_round_a_wall_but_never_through_one() {
+    let tiles = "W = { wind = { towards = 'up', cells = 1 } }";
+    assert_eq!(outcomes(&world("..\nW#", "bump_reward = -1", tiles), (1, 0), Right), "1 0,1 0");
+    assert_eq!(outcomes(&world("#.\nW#", "bump_reward = -1", tiles), (1, 0), Right), "1 1,0 -1");
+}
+
+#[test]
 fn each_value_of_a_random_reward_is_an_outcome() {
     let world = world("..", "step_reward = { one_of = [-12, 10, 4], weights = [3, 1, 0] }", "");
     assert_eq!(outcomes(&world, (0, 0), Right), "0.75 0,1 -12; 0.25 0,1 10");
@@ -143,4 +150,22 @@ fn a_perfect_maze_has_one_path_between_any_two_cells() {
 #[test]
 fn alike_cells_share_their_rows() {
     assert!(generated("cluttered", "300", 0.2, 0).table().rows().len() < 30);
+}
+
+/// Users' scenarios name a map by its seed, so these must never change.
+#[test]
+fn a_seed_always_draws_the_same_map() {
+    let drawn = ["cluttered", "maze", "rooms", "frozen_lake"].map(|kind| {
+        let world = generated(kind, "[9, 9]", 0.4, 1);
+        (0..81).map(|state| world.cell(state).tile).collect::<String>()
+    });
+    assert_eq!(
+        drawn,
+        [
+            "S..##..#..#.###......##..#..#..........#.#.#....#......#.##..##.####..#.#.#.##..G",
+            "S..#......#.#.#.#..#...#....#.#.#.##.....#.#..#.###.#........#..#.#.###.........G",
+            "S......#........#.................#........#........#........#.###.####.........G",
+            "S..HH..H..H.HHH......HH..H..H..........H.H.H....H......H.HH..HH.HHHH..H.H.H.HH..G"
+        ]
+    );
 }

@@ -32,6 +32,7 @@ pub enum Command {
     /// Write a commented starter, or a scenario from the gallery
     #[command(after_help = "Examples:
   gridlab new maze.toml
+  gridlab new cliff
   gridlab new my-cliff.toml --from cliff
   gridlab new --list")]
     New(New),
@@ -176,7 +177,7 @@ pub struct Backup {
     /// The cell, from 0,0 at the top left
     #[arg(long, value_name = "ROW,COL", value_parser = cell)]
     pub cell: (usize, usize),
-    /// Back up from the values after K synchronous sweeps from zero [default: from the optimum]
+    /// Back up from the values after K synchronous sweeps from zero [default: from the solution]
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(..=solvers::plan::Horizon::LIMIT))]
     pub sweeps: Option<u64>,
 }
@@ -196,7 +197,7 @@ pub struct Plot {
 
 #[derive(Args)]
 pub struct New {
-    /// The file to write; it must not exist [default: NAME.toml]
+    /// The file to write, which must not exist, or a gallery scenario's name
     pub file: Option<PathBuf>,
     /// Start from a gallery scenario
     #[arg(long, value_name = "NAME")]

@@ -24,7 +24,9 @@ pub fn new(options: &New) -> anyhow::Result<()> {
         }
         return Ok(());
     }
-    let text = match &options.from {
+    let named =
+        options.file.as_deref().and_then(|file| file.to_str()).filter(|&name| gallery.contains_key(name));
+    let text = match options.from.as_deref().or(named) {
         None => STARTER,
         Some(name) => gallery.get(name).ok_or_else(|| {
             let names: Vec<&str> = gallery.keys().map(String::as_str).collect();

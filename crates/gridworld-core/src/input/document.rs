@@ -7,7 +7,7 @@ use std::path::Path;
 
 use toml::de::{DeTable, DeValue};
 
-use super::{Error, Fault, Node, Value};
+use super::{Error, Fault, Node, Real, Value};
 use crate::limits;
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark.
@@ -65,7 +65,13 @@ impl Document {
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let source = Source { name: name.to_owned(), text: text.to_owned() };
         let table = DeTable::parse(text).map_err(|error| {
-            source.error(&format!("not valid TOML: {}", error.message()), error.span().unwrap_or(0..0))
+            let span = error.span().unwrap_or(0..0);
+            let hint = hint(
+                text.get(span.start..)
+                    .and_then(|rest| rest.split(['\n', ',', '}', ']']).next())
+                    .unwrap_or(""),
+            );
+            source.error(&format!("not valid TOML: {}{hint}", error.message()), span)
         })?;
         let root =
             Node::from_table(table.get_ref(), 0..0, 0).map_err(|(why, span)| source.error(why, span))?;
@@ -131,6 +137,19 @@ impl Document {
             _ => node.span.clone(),
         };
         source.error(&message, span)
+    }
+}
+
+/// Advice for the `text` at which parsing failed, where the parser's own message does not show the cause.
+fn hint(text: &str) -> &'static str {
+    match text.split([' ', '#']).next().unwrap_or(text) {
+        word if Real::parse(word).is_some() && word.contains('/') => {
+            "; write a fraction in quotes, as in \"1/3\""
+        }
+        word if word.contains('\u{a0}') => "; there is a no-break space here, so retype it",
+        word if word.starts_with(['“', '”', '‘', '’']) => "; use straight quotes",
+        word if !word.is_ascii() => "; put a name with such characters in quotes, as in \"é\" = { ... }",
+        _ => "",
     }
 }
 

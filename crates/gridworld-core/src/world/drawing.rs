@@ -22,7 +22,11 @@ pub(super) fn check_size(rows: u64, columns: u64) -> Result<(), Fault> {
 
 /// The lines that hold something, trimmed, with their numbers from 0.
 fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    text.lines().map(str::trim).enumerate().filter(|(_, line)| !line.is_empty())
+    let lines = text
+        .lines()
+        .enumerate()
+        .flat_map(|(number, line)| line.split('\r').map(move |line| (number, line.trim())));
+    lines.filter(|(_, line)| !line.is_empty())
 }
 
 /// Calls `visit` on each character as a reader sees it: an emoji with its modifiers is one.

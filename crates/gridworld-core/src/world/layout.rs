@@ -131,7 +131,10 @@ impl World {
                     hidden.push((index, state));
                     continue;
                 }
-                if !placed.insert(state) && old != index && !shares(index) {
+                // Icing a region must not quietly erase the goal in it.
+                let erases_exit =
+                    !under.moves_from_here() && tile.moves_from_here() && index != floor && !gives_way;
+                if (!placed.insert(state) || erases_exit) && old != index && !shares(index) {
                     return Err(here(Fault::new(format!(
                         "{cell:?} already holds the tile `{}`",
                         under.name

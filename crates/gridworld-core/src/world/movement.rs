@@ -2,7 +2,7 @@
 
 use super::World;
 use super::spec::Direction;
-use crate::Action;
+use crate::{Action, limits};
 
 /// A cell as row and column.
 pub(super) type Place = (i32, i32);
@@ -60,7 +60,7 @@ impl World {
         towards: Direction,
         cells: f64,
     ) -> Landing {
-        let (sign, mut cells) = (cells.signum() as i32, cells.abs() as u32);
+        let (sign, mut cells) = (cells.signum() as i32, cells.abs().min(limits::CELLS as f64) as i32);
         let push = (towards.offset().0 * sign, towards.offset().1 * sign);
         let mut offset = action.offset();
         if cells > 0 && offset.0 * push.0 + offset.1 * push.1 < 0 {
@@ -68,13 +68,30 @@ impl World {
             offset = (offset.0 + push.0, offset.1 + push.1);
             cells -= 1;
         }
-        let clamp = |at: i32, by: i32, size: usize| (at + by).clamp(0, size as i32 - 1) - at;
-        let offset = (clamp(from.0, offset.0, self.rows()), clamp(from.1, offset.1, self.columns()));
-        let (mut place, bumped) = self.step(from, offset);
-        while cells > 0 && self.can_step(place, push) {
-            place = (place.0 + push.0, place.1 + push.1);
-            cells -= 1;
-        }
-        (place, bumped)
+        let moved = |place: Place, by: (i32, i32)| {
+            (
+                (place.0 + by.0).clamp(0, self.rows() as i32 - 1),
+                (place.1 + by.1).clamp(0, self.columns() as i32 - 1),
+            )
+        };
+        let walk = |place: Place| {
+            let to = moved(place, offset);
+            self.step(place, (to.0 - place.0, to.1 - place.1))
+        };
+        let blow = |mut place: Place| {
+            for _ in 0..cells {
+                let (next, blocked) = self.step(place, push);
+                if blocked {
+                    break;
+                }
+                place = next;
+            }
+            place
+        };
+        let (sum, (walked, bumped)) =
+            (moved(from, (offset.0 + cells * push.0, offset.1 + cells * push.1)), walk(from));
+        let landing = blow(walked);
+        // The sum is reached if the way is clear in either order.
+        if landing != sum && walk(blow(from)).0 == sum { (sum, false) } else { (landing, bumped) }
     }
 }

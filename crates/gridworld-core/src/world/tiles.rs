@@ -77,11 +77,13 @@ pub(super) fn read(table: Option<&Node>, generated: bool) -> Result<Tiles, Fault
     let built_in: &[&str] = if generated { &[".", "#", "S", "G", "H"] } else { &[".", "#", "S"] };
     for &name in built_in {
         let at = specs.iter().position(|(written, _)| &**written == name).unwrap_or_else(|| {
-            let reward = (name == "G").then(|| Random::certain(1.0));
-            specs.push((name.into(), TileSpec { reward, ..TileSpec::default() }));
+            specs.push((name.into(), TileSpec::default()));
             specs.len() - 1
         });
         let spec = &mut specs[at].1;
+        if name == "G" && spec.terminal.is_none() && spec.wall.is_none() {
+            spec.reward.get_or_insert_with(|| Random::certain(1.0));
+        }
         match name {
             "#" => spec.wall = spec.wall.or(Some(true)),
             "S" => spec.start = spec.start.or(Some(true)),

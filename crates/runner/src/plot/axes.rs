@@ -75,7 +75,16 @@ fn policies(results: &Results) -> anyhow::Result<Vec<u64>> {
 }
 
 fn slot_ruler(axis: &Axis, stride: usize, room: f64, label_size: fn(&str) -> f64) -> Ruler {
-    let label = |slot: usize| brief(&axis.text((slot * stride) as u64));
+    // A few long labels are cut short, so that none is left out.
+    let crowded = |text: &str| axis.len <= 8 && label_size(text) + 10.0 > room / axis.len as f64;
+    let label = |slot: usize| {
+        let whole = brief(&axis.text((slot * stride) as u64));
+        let mut text = if crowded(&whole) { whole.replace([' ', '{', '}'], "") } else { whole };
+        while crowded(&text) {
+            text = text.chars().take(text.chars().count() - 2).chain(['…']).collect();
+        }
+        text
+    };
     Ruler::slots(&axis.name, (axis.len as usize).div_ceil(stride), room, label_size, label)
 }
 

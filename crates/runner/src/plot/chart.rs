@@ -45,18 +45,22 @@ pub fn ruler_around(title: &str, numbers: impl Iterator<Item = f64>) -> Option<R
     Some(Ruler::linear(title, low - 0.05 * (high - low), high + 0.05 * (high - low)))
 }
 
-/// Draws charts one above the other.
+/// Draws charts one above the other, in two columns if there are more than three.
 pub fn draw(title: &str, subtitle: &str, charts: Vec<Chart>) -> String {
     const PITCH: f64 = PLOT_HEIGHT + 76.0;
     let left = 40.0 + charts.iter().map(|chart| chart.y.label_width()).fold(0.0, f64::max);
     let names = charts.iter().flat_map(|chart| chart.series.iter().map(|series| text_width(&series.name)));
     let width = left + PLOT_WIDTH + 64.0 + names.fold(text_width("optimal policy changes"), f64::max);
-    let mut svg = Svg::new(width, 56.0 + PITCH * charts.len() as f64, title, subtitle);
+    let columns = if charts.len() > 3 { 2 } else { 1 };
+    let mut svg = Svg::new(
+        width * columns as f64,
+        56.0 + PITCH * charts.len().div_ceil(columns) as f64,
+        title,
+        subtitle,
+    );
     for (nth, chart) in charts.into_iter().enumerate() {
-        chart.draw(
-            &mut svg,
-            Area { left, top: 78.0 + PITCH * nth as f64, width: PLOT_WIDTH, height: PLOT_HEIGHT },
-        );
+        let (left, top) = (left + width * (nth % columns) as f64, 78.0 + PITCH * (nth / columns) as f64);
+        chart.draw(&mut svg, Area { left, top, width: PLOT_WIDTH, height: PLOT_HEIGHT });
     }
     svg.finish()
 }

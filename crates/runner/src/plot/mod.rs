@@ -7,8 +7,9 @@ mod frame;
 mod svg;
 mod values;
 
+use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use gridworld_core::Error;
@@ -27,11 +28,16 @@ struct Results {
 
 pub fn plot(options: &Plot) -> anyhow::Result<()> {
     // Everything is drawn before anything is written, so that bad input changes nothing.
-    let mut files = Vec::new();
+    let mut folders = Vec::new();
     for Folder { path: folder, .. } in Folder::all_under(&options.folder)? {
+        let unfinished = || {
+            Error::new(format!(
+                "{} has no results yet; finish the sweep, or `gridlab merge` its shards",
+                folder.display()
+            ))
+        };
+        let manifest = Manifest::read(&folder).ok_or_else(unfinished)?;
         let scenario = Scenario::load(&folder.join(MANIFEST), &[])?;
-        let manifest = Manifest::read(&folder)
-            .ok_or_else(|| Error::new(format!("{} has no results", folder.display())))?;
         let results = Results { folder, name: manifest.scenario, scenario };
         let Results { folder, scenario, .. } = &results;
         scenario.check_run(options.run)?;
@@ -51,11 +57,31 @@ pub fn plot(options: &Plot) -> anyhow::Result<()> {
                 folder.display()
             );
         }
-        files.extend(drawn.into_iter().map(|(name, svg)| (folder.join(name), svg)));
+        folders.push((results.folder, drawn));
     }
-    for (path, svg) in files {
-        std::fs::write(&path, svg).with_context(|| format!("cannot write {}", path.display()))?;
-        let _ = writeln!(std::io::stdout(), "{}", path.display());
+    for (folder, drawn) in folders {
+        replace_plots(&folder, drawn).with_context(|| format!("cannot write to {}", folder.display()))?;
+    }
+    Ok(())
+}
+
+/// Each file ends by naming itself. That tells a plot of an earlier sweep, which is removed, from a user's
+/// own file or renamed copy.
+fn replace_plots(folder: &Path, drawn: Vec<(String, String)>) -> std::io::Result<()> {
+    let signature =
+        |name: &str| format!("<!-- gridlab plot {:x} -->\n", xxhash_rust::xxh3::xxh3_64(name.as_bytes()));
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.ends_with(".svg")
+            && fs::read_to_string(entry.path()).is_ok_and(|text| text.ends_with(&signature(&name)))
+        {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    for (name, svg) in drawn {
+        fs::write(folder.join(&name), svg + &signature(&name))?;
+        let _ = writeln!(std::io::stdout(), "{}", folder.join(name).display());
     }
     Ok(())
 }

@@ -93,8 +93,8 @@ pub fn note(record: &Record, solver: &Solver) -> Option<&'static str> {
         (Status::Limit, Work::Planned { iterations, .. }) if cap.is_some_and(|cap| *iterations >= cap) => {
             Some("stopped by max_iterations")
         }
-        (Status::Limit, _) if record.start_value.is_some_and(f64::is_nan) => {
-            Some("the rewards of a loop have no total")
+        _ if record.assessment.as_ref().is_some_and(|judged| judged.policy_value.is_nan()) => {
+            Some("the policy can loop on rewards that have no total")
         }
         (Status::Limit, _) => Some("floating point cannot prove the tolerance; see error_bound"),
         (_, Work::Learned(totals)) if !totals.saw_reward => Some("never saw a reward"),

@@ -147,10 +147,11 @@ impl Axis {
     }
 
     /// Applies an override of something inside each listed value.
-    pub(super) fn set_within(&mut self, path: &[String], value: &Node) {
+    pub(super) fn set_within(&mut self, path: &[String], value: &Node) -> Result<(), Fault> {
         if let Value::List(items) = &mut self.node.value {
             items.iter_mut().for_each(|item| item.set(path, value.clone()));
         }
+        self.check_distinct()
     }
 
     /// The axis as it would be written.

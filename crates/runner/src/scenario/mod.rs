@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use gridworld_core::input::{Node, Value, suggestion};
-use gridworld_core::{Document, Error, Fault};
+use gridworld_core::{Document, Error, Fault, WorldSpec};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -132,9 +132,15 @@ impl Scenario {
         let known = ["description", "world", "tiles", "sweep", "output", "manifest"];
         let known: Vec<&str> = known.into_iter().chain(Kind::all().map(Kind::name)).collect();
         if let Some((key, _)) = root.entries().iter().find(|(key, _)| !known.contains(&&**key)) {
-            return Err(Fault::new(format!("unknown key; {}", suggestion(key, &known)))
-                .on_key()
-                .under([key]));
+            let is_worlds = schemars::schema_for!(WorldSpec)
+                .get("properties")
+                .is_some_and(|keys| keys.get(&**key).is_some());
+            let advice = if is_worlds {
+                format!("it belongs under [world], as world.{key}")
+            } else {
+                suggestion(key, &known)
+            };
+            return Err(Fault::new(format!("unknown key; {advice}")).on_key().under([key]));
         }
         if Kind::all().all(|kind| root.get(kind.name()).is_none()) {
             root.set(&[Kind::ValueIteration.name()], root.with_value(Value::Table(Vec::new())));

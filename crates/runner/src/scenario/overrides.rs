@@ -1,6 +1,6 @@
 //! `--set`: edits to a document, and what they do to its axes.
 
-use gridworld_core::{Document, Error};
+use gridworld_core::{Document, Error, Fault};
 
 use super::axis::{self, Axis};
 
@@ -15,28 +15,35 @@ pub(super) fn apply(document: &mut Document, overrides: &[String]) -> Result<Vec
         if path[0] == "sweep" {
             document.root.set(&path, value);
             for axis in take_axes(document)? {
-                axes.retain(|old| !old.path.starts_with(&axis.path) && !axis.path.starts_with(&old.path));
+                clear(&axis.path, document, &mut axes);
+                axes.retain(|old| !axis.path.starts_with(&old.path));
                 axes.push(axis);
             }
             continue;
         }
-        let group = ALTERNATIVES
-            .iter()
-            .find(|group| path.len() > 1 && path[0] != "tiles" && group.contains(&&*path[1]));
-        for other in group.into_iter().copied().flatten().filter(|&&other| other != path[1]) {
-            let rival = [path[0].clone(), other.to_string()];
-            document.root.remove(&rival);
-            axes.retain(|axis| !axis.path.starts_with(&rival));
-        }
-        axes.retain(|axis| !axis.path.starts_with(&path));
-        for axis in axes.iter_mut() {
+        clear(&path, document, &mut axes);
+        document.root.set(&path, value.clone());
+        for axis in &mut axes {
             if let Some(within) = path.strip_prefix(&axis.path[..]) {
-                axis.set_within(within, &value);
+                let clash = Fault::new(format!("this makes two values of the axis {} the same", axis.name))
+                    .under(&path);
+                axis.set_within(within, &value).map_err(|_| document.explain(&document.root, &clash))?;
             }
         }
-        document.root.set(&path, value);
     }
     Ok(axes)
+}
+
+/// Removes the axes on `path`, and the settings that cannot stand beside it.
+fn clear(path: &[String], document: &mut Document, axes: &mut Vec<Axis>) {
+    let group =
+        ALTERNATIVES.iter().find(|group| path.len() > 1 && path[0] != "tiles" && group.contains(&&*path[1]));
+    for other in group.into_iter().copied().flatten().filter(|&&other| other != path[1]) {
+        let rival = [path[0].clone(), other.to_string()];
+        document.root.remove(&rival);
+        axes.retain(|axis| !axis.path.starts_with(&rival));
+    }
+    axes.retain(|axis| !axis.path.starts_with(path));
 }
 
 fn take_axes(document: &mut Document) -> Result<Vec<Axis>, Error> {

@@ -100,9 +100,11 @@ impl Site {
             pairs.map(|(state, action)| solution.action_value(table, state, action)).collect()
         });
         let Solution { status, iterations, error_bound, values, policy, ties, .. } = solution;
-        let start_value = table.at_start(&values);
-        let cells =
-            output.values.then(|| blank_idle_choices(table, Cells { values, policy, ties, q_values }));
+        let (start_value, is_optimal) =
+            (table.at_start(&values), !matches!(solver, Solver::PolicyEvaluation(..)));
+        let cells = output
+            .values
+            .then(|| blank_idle_choices(table, is_optimal, Cells { values, policy, ties, q_values }));
         let work = Work::Planned { iterations, error_bound };
         done(0, Record { status, work, start_value, assessment, curve: Vec::new(), cells, seconds });
     }
@@ -120,7 +122,7 @@ impl Site {
             let cells = output.values.then(|| {
                 let policy = ties.iter().map(|ties| ties.first()).collect();
                 let q_values = output.q_values.then_some(q_values);
-                blank_idle_choices(model.table(), Cells { values, policy, ties, q_values })
+                blank_idle_choices(model.table(), false, Cells { values, policy, ties, q_values })
             });
             let (status, work) = (Status::Finished, Work::Learned(totals));
             done(index, Record { status, work, start_value, assessment, curve, cells, seconds });
@@ -128,10 +130,10 @@ impl Site {
     }
 }
 
-/// No choice matters where all actions do the same, or where all of them lose everything.
-fn blank_idle_choices(table: &Table, mut cells: Cells) -> Cells {
+/// No choice matters where all actions do the same, or where even the best loses everything.
+fn blank_idle_choices(table: &Table, is_optimal: bool, mut cells: Cells) -> Cells {
     for state in 0..table.states() {
-        if !table.row(state).has_choice() || cells.values[state] == f64::NEG_INFINITY {
+        if !table.row(state).has_choice() || is_optimal && cells.values[state] == f64::NEG_INFINITY {
             (cells.policy[state], cells.ties[state]) = (ActionSet::EMPTY, ActionSet::EMPTY);
         }
     }

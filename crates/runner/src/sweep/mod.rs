@@ -44,6 +44,14 @@ pub fn sweep(options: &Sweep) -> anyhow::Result<()> {
 pub fn merge(batch: &Batch) -> anyhow::Result<()> {
     let mut gaps = Vec::new();
     for job in prepare(batch)? {
+        if !job.folder.path.is_dir() {
+            gaps.push(format!(
+                "{}: every run is missing; there is no {}",
+                job.scenario.name,
+                job.folder.path.display()
+            ));
+            continue;
+        }
         let shards = job.folder.shards();
         gaps.extend(digest::gap(&job.scenario, &job.run(Mode::Merge { shards }, true)?, shards));
     }
@@ -92,12 +100,7 @@ impl Job {
         let mut counts = Counts::default();
         let worker = || {
             let mut worker = Worker::new(scenario, mode, &store, &progress);
-            move |task| {
-                worker
-                    .work(task)
-                    .map(|(rows, counts)| (rows.size(), (rows, counts)))
-                    .map(|(size, done)| (done, size))
-            }
+            move |task| worker.work(task).map(|(rows, counts)| (rows.size(), (rows, counts)))
         };
         let outcome = ordered::run(
             Dealer::new(scenario, stride, rayon::current_num_threads() as u64),

@@ -17,11 +17,11 @@ struct Queue<I, R> {
     error: Option<anyhow::Error>,
 }
 
-/// Each thread makes a worker, which turns a task into a result and its size. `take` sees the results in
+/// Each thread makes a worker, which turns a task into the bytes that its result holds, and the result. `take` sees the results in
 /// order, on whichever thread has just finished the one it needs.
 ///
 /// A thread with no task left returns to the pool, where it helps with the parallel parts of the others'.
-pub fn run<T, R: Send, W: FnMut(T) -> anyhow::Result<(R, usize)>>(
+pub fn run<T, R: Send, W: FnMut(T) -> anyhow::Result<(usize, R)>>(
     tasks: impl Iterator<Item = T> + Send,
     worker: impl Fn() -> W + Sync,
     take: impl FnMut(R) -> anyhow::Result<()> + Send,
@@ -51,7 +51,7 @@ pub fn run<T, R: Send, W: FnMut(T) -> anyhow::Result<(R, usize)>>(
             state.dealt += 1;
             drop(state);
 
-            let (result, size) = work(task)?;
+            let (size, result) = work(task)?;
             let mut state = lock(&queue);
             state.backlog += size;
             state.waiting.insert(number, (result, size));

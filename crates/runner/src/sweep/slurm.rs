@@ -36,7 +36,12 @@ pub(super) fn sweep(options: &Sweep, tasks: u64, jobs: &[Job]) -> anyhow::Result
             0,
             format!("a task of Slurm job {id} failed; see {id}_<shard>.log in {}", logs.display()),
         );
-        bail!("{}\nRun the same command again to redo only what is missing.", problems.join("\n"));
+        let advice = if options.recompute {
+            "Its shard keeps any runs stored earlier."
+        } else {
+            "Run the same command again to redo only what is missing."
+        };
+        bail!("{}\n{advice}", problems.join("\n"));
     }
     Ok(())
 }

@@ -3,12 +3,13 @@
 use std::io::Write;
 
 use anyhow::bail;
-use gridworld_core::Error;
-use solvers::plan::{Horizon, ValueIteration, action_value, outcome_value};
+use gridworld_core::{ActionSet, Error};
+use solvers::plan::{Horizon, PolicyEvaluation, ValueIteration, action_value, outcome_value};
 
 use super::picked::Picked;
 use super::{counted, operand, short};
 use crate::cli::Backup;
+use crate::scenario::{Solver, evaluated_policy};
 
 pub fn backup(options: &Backup) -> anyhow::Result<()> {
     let scenario = options.pick.load()?;
@@ -30,13 +31,22 @@ pub fn backup(options: &Backup) -> anyhow::Result<()> {
         bail!(Error::new(format!("[{row}, {column}] has no backup: it {why}")));
     }
 
-    let horizon = options.sweeps.map(Horizon::try_from).transpose().map_err(Error::new)?;
-    let model = picked.site.model();
-    let (table, values) =
-        (model.table(), ValueIteration { horizon, ..Default::default() }.solve(model).values);
-    let source = options
-        .sweeps
-        .map_or("the optimal values".to_owned(), |k| format!("the values after {}", counted(k, "sweep")));
+    // A run with a horizon has its last backup one sweep short of it.
+    let sweeps = options.sweeps.or(picked.solver.horizon().map(|steps| steps.saturating_sub(1)));
+    let (model, horizon) =
+        (picked.site.model(), sweeps.map(Horizon::try_from).transpose().map_err(Error::new)?);
+    let (solution, whose) = match &picked.solver {
+        Solver::PolicyEvaluation(settings, drawn) => {
+            let policy = evaluated_policy(world, drawn.as_deref())?;
+            (PolicyEvaluation { horizon, ..settings.clone() }.solve(model, policy), "policy's")
+        }
+        _ => (ValueIteration { horizon, ..Default::default() }.solve(model), "optimal"),
+    };
+    let (table, values) = (model.table(), solution.values);
+    let source = format!(
+        "the {whose} values{}",
+        sweeps.map_or(String::new(), |k| format!(" after {}", counted(k, "sweep")))
+    );
 
     let mut out = std::io::BufWriter::new(std::io::stdout());
     writeln!(out, "{}\nBackup of [{row}, {column}] (state {state}) from {source}", picked.heading())?;
@@ -61,11 +71,25 @@ pub fn backup(options: &Backup) -> anyhow::Result<()> {
         }
         writeln!(out, "  Q = {}", short(q_values[index]))?;
     }
-    let best = q_values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let is_best = |q: f64| q == best || best - q <= (1e-7 * best.abs()).min(2e-6);
-    let ties: Vec<_> =
-        table.actions().iter().zip(&q_values).filter(|(_, q)| is_best(**q)).map(|(a, _)| a.name()).collect();
-    let name = options.sweeps.map_or("V".to_owned(), |k| format!("V after {}", counted(k + 1, "sweep")));
-    writeln!(out, "\n{name} = max Q = {}, by {}", short(best), ties.join(" or "))?;
+    let name = sweeps.map_or("V".to_owned(), |k| format!("V after {}", counted(k + 1, "sweep")));
+    let names = |actions: ActionSet, joint| {
+        actions.iter().map(|a| table.actions()[a].name()).collect::<Vec<_>>().join(joint)
+    };
+    if let Solver::PolicyEvaluation(..) = picked.solver {
+        let taken = solution.policy[state];
+        let mean = taken.iter().map(|action| q_values[action]).sum::<f64>() / taken.len() as f64;
+        writeln!(out, "\n{name} = mean Q = {}, over {}", short(mean), names(taken, ", "))?;
+    } else {
+        let best = q_values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let is_best = |action: usize| {
+            q_values[action] == best || best - q_values[action] <= (1e-7 * best.abs()).min(2e-6)
+        };
+        writeln!(
+            out,
+            "\n{name} = max Q = {}, by {}",
+            short(best),
+            names(table.actions_in(state).filter(is_best), " or ")
+        )?;
+    }
     Ok(out.flush()?)
 }

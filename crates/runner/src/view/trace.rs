@@ -26,9 +26,8 @@ pub fn trace(options: &Trace) -> anyhow::Result<()> {
     };
     let first = options.episodes.iter().map(|range| *range.start()).min().unwrap_or(1);
     let last = options.episodes.iter().map(|range| *range.end()).max().unwrap_or(1);
-    let too_few = |episodes| {
-        Error::new(format!("there is no episode {first}: the run has {}", counted(episodes, "episode")))
-    };
+    let too_few =
+        |episodes| Error::new(format!("there is no episode {first}: the run stops with episode {episodes}"));
     if let Budget::Episodes(episodes) = learner.settings.budget
         && episodes < first
     {

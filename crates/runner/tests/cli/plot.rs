@@ -67,3 +67,17 @@ fn users_text_is_escaped() {
     lab.fail("plot scenarios", 2);
     lab.fail("plot results --run 999", 2);
 }
+
+#[test]
+fn plots_of_an_earlier_sweep_go_but_copies_stay() {
+    let lab = Lab::new(&mixed());
+    lab.run("sweep case.toml");
+    lab.run("plot results");
+    lab.write("results/case/lines-kept.svg", lab.read("results/case/lines-world.slip.svg"));
+    lab.run("sweep case.toml --set world.slip=0");
+    lab.run("plot results");
+    assert!(
+        lab.path("results/case/lines-kept.svg").exists()
+            && !lab.path("results/case/lines-world.slip.svg").exists()
+    );
+}

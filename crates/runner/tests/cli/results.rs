@@ -49,6 +49,8 @@ fn axes_multiply_only_their_own_solver() {
             .zip(0..)
             .all(|(row, run)| row.number("run") == f64::from(run))
     );
+    assert!(lab.run("check case.toml --set 'sweep.q_learning.steps=[5, 6]'").ends_with("84 runs\n"));
+    assert!(lab.fail("check case.toml --set world.slip.forward=1", 2).contains("the same"));
     assert!(lab.run("check case.toml --set world.slip=0.3").ends_with("24 runs\n"));
     assert!(
         lab.run("check case.toml --set q_learning.steps=5 --set 'sweep.q_learning.seeds=[1, [7, 8]]'")

@@ -100,7 +100,7 @@ fn a_trace_learns_what_the_sweep_did() {
                 .all(|((state, action), &q)| values[5 * 16 + state].number(&format!("q_{action}")) == q)
     );
     assert!(lab.fail("trace case.toml --run 0", 2).contains("try --run 1"));
-    assert!(lab.fail("trace case.toml --episodes 301", 2).contains("300 episodes"));
+    assert!(lab.fail("trace case.toml --episodes 301", 2).contains("stops with episode 300"));
 }
 
 #[test]
@@ -124,6 +124,14 @@ fn a_backup_ends_on_the_next_sweeps_value() {
             && first.ends_with("V after 1 sweep = max Q = 89.9, by right\n")
     );
     assert!(lab.run("backup case.toml --cell 1,0").ends_with("V = max Q = 87.3813, by right\n"));
+    assert!(
+        lab.run("backup case.toml --cell 3,2 --set value_iteration.horizon=1")
+            .ends_with("= 89.9, by right\n")
+    );
+    assert!(
+        lab.run("backup scenarios/corners.toml --cell 0,1 --run 1")
+            .ends_with("mean Q = -14, over up, down, left, right\n")
+    );
     assert!(lab.fail("backup case.toml --cell 3,3", 2).contains("ends the episode"));
     assert!(lab.fail("backup case.toml --cell 4,0", 2).contains("[row, col]"));
 }

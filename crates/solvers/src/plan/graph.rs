@@ -46,8 +46,12 @@ impl Graph<'_> {
     }
 
     /// Drops every action that can lead to a state with no actions left, starting from the `emptied` ones.
-    pub fn prune(&self, allowed: &mut [ActionSet], mut emptied: Vec<u32>) {
+    /// States that are `spared` may be led to all the same.
+    fn prune(&self, allowed: &mut [ActionSet], mut emptied: Vec<u32>, spared: impl Fn(usize) -> bool) {
         while let Some(dead) = emptied.pop() {
+            if spared(dead as usize) {
+                continue;
+            }
             self.predecessors.each(dead as usize, |state| {
                 let before = allowed[state];
                 allowed[state] =
@@ -120,7 +124,7 @@ impl Graph<'_> {
     pub fn keep_safe(&self, allowed: &mut [ActionSet], havens: &[ActionSet]) {
         let mut lost = self.without_actions(allowed);
         loop {
-            self.prune(allowed, lost);
+            self.prune(allowed, lost, |_| false);
             let mut policy = havens.to_vec();
             self.attract(allowed, &mut policy, |_| true);
             lost = self.without_actions(&policy);
@@ -133,17 +137,31 @@ impl Graph<'_> {
 
     /// The maximal end components among the actions that pass `keep`.
     pub fn end_components(&self, keep: impl Fn(usize, usize) -> bool) -> EndComponents {
+        self.end_components_given(&Lists::with_capacity(0, 0), keep)
+    }
+
+    /// The same, if the agent could also move at will within each of `groups`.
+    pub fn end_components_given(
+        &self,
+        groups: &Lists<u32>,
+        keep: impl Fn(usize, usize) -> bool,
+    ) -> EndComponents {
         let table = self.table;
+        let mut next_in_group = vec![None; table.states()];
+        for group in groups.iter().filter(|group| group.len() > 1) {
+            let ring = group.iter().zip(group.iter().cycle().skip(1));
+            ring.for_each(|(&state, &next)| next_in_group[state as usize] = Some(next));
+        }
         let goes_on = |state, action| !table.row(state).outcomes(action).iter().any(Outcome::ends);
         let mut inner = self.actions_where(|state, action| goes_on(state, action) && keep(state, action));
         let mut emptied = self.without_actions(&inner);
         let mut component = vec![0; table.states()];
         loop {
-            self.prune(&mut inner, std::mem::take(&mut emptied));
+            self.prune(&mut inner, std::mem::take(&mut emptied), |state| next_in_group[state].is_some());
             let mut edges = Lists::with_capacity(table.states(), 0);
             for (state, actions) in inner.iter().enumerate() {
                 let outcomes = actions.iter().flat_map(|action| table.row(state).outcomes(action));
-                edges.push(outcomes.map(|outcome| outcome.next(state) as u32));
+                edges.push(outcomes.map(|outcome| outcome.next(state) as u32).chain(next_in_group[state]));
             }
             let parts = strong_components(&edges, |&next| next);
             for (id, part) in parts.iter().enumerate() {
@@ -159,7 +177,9 @@ impl Graph<'_> {
             }
             if !changed {
                 let mut members = Lists::with_capacity(0, 0);
-                for part in parts.iter().filter(|part| !inner[part[0] as usize].is_empty()) {
+                for part in
+                    parts.iter().filter(|part| part.iter().any(|&state| !inner[state as usize].is_empty()))
+                {
                     members.push(part.iter().copied());
                 }
                 return EndComponents { inner, members };

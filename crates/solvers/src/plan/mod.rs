@@ -7,6 +7,7 @@ mod backup;
 mod bound;
 mod cached;
 mod exact;
+mod followed;
 mod graph;
 mod horizon;
 mod order;

@@ -3,9 +3,9 @@
 use gridworld_core::ActionSet;
 use serde::Serialize;
 
-use super::assess::Followed;
 use super::backup::{greedy, policy_reward};
 use super::exact::Problem;
+use super::followed::Followed;
 use super::{Horizon, Model, Positive, Solution, Status, horizon};
 
 /// Finds the values of a policy, to a proven tolerance.

@@ -91,10 +91,9 @@ impl ValueIteration {
 /// A value that most states can beat. Values rise quickly along the order, but fall only slowly.
 fn first_guess(model: &Model, sweeper: &Sweeper<'_>) -> f64 {
     let (order, yardstick) = (model.order(), sweeper.yardstick);
-    let far_walk = -(4.0 * order.level_ends.len() as f64 + 16.0) * yardstick.largest_reward;
     match yardstick.length {
         Length::Discounted { gamma } => order.typical_reward / (1.0 - gamma),
-        _ => far_walk,
+        _ => -(4.0 * order.level_ends.len() as f64 + 16.0) * yardstick.largest_reward,
     }
 }
 

@@ -228,3 +228,16 @@ fn large_values_are_refined_to_the_tolerance() {
     assert_eq!(rich.status, Status::Converged);
     assert!((rich.values[0] - 1e9 - poor.values[0]).abs() <= rich.error_bound + poor.error_bound);
 }
+
+#[test]
+fn lakes_that_reward_great_patience_are_proven() {
+    for (seed, slip) in (0..40).zip([0.02, 0.1].into_iter().cycle()) {
+        let lake = generated(
+            &format!("kind = 'frozen_lake', size = 24, density = 0.1, seed = {seed}"),
+            &format!("gamma = 1\nslip = {slip}"),
+        );
+        let solution = ValueIteration::default().solve(&lake);
+        assert_eq!(solution.status, Status::Converged, "seed {seed}: bound {}", solution.error_bound);
+        assert!((lake.assess_solution(&solution).unwrap().endings[0] - solution.values[0]).abs() <= 1e-6);
+    }
+}

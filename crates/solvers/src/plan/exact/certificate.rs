@@ -17,8 +17,8 @@ use crate::plan::bound::largest_reward;
 /// The margins tried, as shares of the largest value or reward. A small one allows for longer episodes, and a large
 /// one for larger errors.
 const MARGINS: [f64; 2] = [1e-21, 1e-17];
-/// Neighbours whose values differ by less than this share of the largest value form a plateau.
-const PLATEAU: f64 = 1e-13;
+/// Neighbours whose values differ by no more than one of these shares of the scale form a plateau.
+const PLATEAUS: [f64; 6] = [0.0, 1e-15, 1e-13, 1e-11, 1e-10, 1e-9];
 
 /// An action's advantage under `values`, and the size of the terms that made it.
 ///
@@ -79,10 +79,25 @@ impl Problem<'_> {
     pub(super) fn shortfall(&self, values: &[f64], policy: &[ActionSet], tolerance: f64) -> f64 {
         // An agent can linger on a plateau for longer than floating point can count. Treating each as one
         // state can only raise the optimum, and takes the lingering away.
-        let attempt = |plateau: f64, ceiling: f64| self.shortfall_with(values, policy, plateau, ceiling);
-        let size = self.scale(values);
-        let exact = attempt(0.0, tolerance.max(1e-9 * size));
-        exact.or_else(|| attempt(PLATEAU * size, size.max(tolerance))).unwrap_or(f64::INFINITY)
+        let (size, mut least) = (self.scale(values), self.most_to_gain(values));
+        for (width, ceiling) in PLATEAUS
+            .map(|plateau| (plateau * size, tolerance.max(if plateau == 0.0 { 1e-9 * size } else { size })))
+        {
+            if least > tolerance.max(width) {
+                least =
+                    least.min(self.shortfall_with(values, policy, width, ceiling).unwrap_or(f64::INFINITY));
+            }
+        }
+        least
+    }
+
+    /// A crude bound, which holds if only endings pay: no policy gets more than the best of them.
+    fn most_to_gain(&self, values: &[f64]) -> f64 {
+        let outcomes = self.graph.table.rows().flat_map(|row| row.all_outcomes());
+        let prize = outcomes
+            .map(|o| if o.ends() || o.reward <= 0.0 { o.reward } else { f64::INFINITY })
+            .fold(0.0, f64::max);
+        self.states.iter().map(|&state| prize - values[state as usize]).fold(0.0, f64::max)
     }
 
     fn shortfall_with(
@@ -105,6 +120,14 @@ impl Problem<'_> {
             }
         }
         let mut groups = joiner.groups(&self.states);
+        if plateau > 0.0 && table.gamma() == 1.0 {
+            // Plateaus can close new loops that cost nothing.
+            let is_free = |state: usize, action| {
+                loops.safe[state].contains(action) && mean_reward(table.row(state).outcomes(action)) == 0.0
+            };
+            joiner.join_each(&self.graph.end_components_given(groups.nodes().members, is_free).members);
+            groups = joiner.groups(&self.states);
+        }
         let mut levelled = values.to_vec();
         for members in groups.nodes().members.iter() {
             let top = members.iter().map(|&state| values[state as usize]).fold(f64::MIN, f64::max);

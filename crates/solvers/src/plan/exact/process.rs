@@ -42,8 +42,6 @@ pub(super) struct Iterated {
     pub policy: Vec<u32>,
     pub values: Vec<f64>,
     pub rounds: u64,
-    /// No choice improves on the policy.
-    pub stable: bool,
 }
 
 /// How policy iteration goes about it.
@@ -179,24 +177,23 @@ impl Process {
 
     /// Policy iteration from `policy`, which must be sure to end.
     pub fn iterate(&self, policy: Vec<u32>, method: Method) -> Iterated {
-        let mut best = Iterated { values: self.evaluate(&policy), policy, rounds: 1, stable: false };
+        let mut best = Iterated { values: self.evaluate(&policy), policy, rounds: 1 };
         while best.rounds < method.most_rounds.min(MOST_ROUNDS)
             && best.values.iter().all(|&v| v <= method.ceiling)
         {
             let (mut policy, mut values) = (best.policy.clone(), best.values.clone());
             let mut improve =
                 |sweep| self.improve(&mut policy, &mut values, sweep % 4 == 3, method.least_gain);
-            best.stable = (0..method.sweeps).take_while(|&sweep| improve(sweep)).count() == 0;
-            if best.stable {
+            if (0..method.sweeps).take_while(|&sweep| improve(sweep)).count() == 0 {
                 break;
             }
             let values = self.evaluate(&policy);
             // Rounding alone can close a loop whose rewards cancel. The policy before it is the answer.
-            best.stable = values.iter().any(|&value| value.is_nan() || value == f64::NEG_INFINITY);
-            if best.stable && !values.contains(&f64::INFINITY) {
+            let is_spoilt = values.iter().any(|&value| value.is_nan() || value == f64::NEG_INFINITY);
+            if is_spoilt && !values.contains(&f64::INFINITY) {
                 break;
             }
-            best = Iterated { policy, values, rounds: best.rounds + 1, stable: false };
+            best = Iterated { policy, values, rounds: best.rounds + 1 };
         }
         best
     }
