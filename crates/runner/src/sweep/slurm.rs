@@ -99,11 +99,11 @@ fn submit(
     let Some(id) = answer.find_map(|line| line.split(';').next()?.parse::<u64>().ok()) else {
         bail!("sbatch did not accept the job ({})", sbatch.wait()?);
     };
+    let _cancel = OnInterrupt::new(move || drop(Command::new("scancel").arg(id.to_string()).status()));
     let _ = writeln!(
         stderr(),
         "submitted Slurm job {id} with {}; waiting",
         crate::view::counted(shards.len() as u64, "task")
     );
-    let _cancel = OnInterrupt::new(move || drop(Command::new("scancel").arg(id.to_string()).status()));
     Ok((id.to_string(), sbatch.wait()?.success()))
 }
