@@ -13,6 +13,7 @@ use crate::linear::{Amounts, Chain, Link};
 
 /// Up to this many states, elimination is faster than sweeps.
 const ELIMINATE_UP_TO: usize = 10_000;
+const WIDE_JUMP: usize = 1000;
 /// With fewer cells than this, finding an order of elimination takes no time worth saving.
 const SHARE_CUTS_FROM: usize = 256;
 /// Backups per state after which elimination takes over.
@@ -69,6 +70,12 @@ impl<'m> Followed<'m> {
         use_sweeper(Sweeper { order, layout, blocks: &blocks, yardstick: yardstick.mixing(&self.policy) })
     }
 
+    /// Jumps with many landings make elimination dense, so then sweeps pay much sooner.
+    fn is_worth_sweeping(&self) -> bool {
+        let has_wide_jumps = || self.model.table().rows().any(|row| row.successors().len() > WIDE_JUMP);
+        self.states.len() > ELIMINATE_UP_TO || self.states.len() > WIDE_JUMP && has_wide_jumps()
+    }
+
     /// Whether the episode can end from every state, and so is sure to.
     fn always_ends(&self) -> bool {
         let mut ending = vec![ActionSet::EMPTY; self.policy.len()];
@@ -90,7 +97,7 @@ impl<'m> Followed<'m> {
 
     /// The values by sweeps, if there are states enough to try that.
     pub fn swept_values(&self, guess: Option<&[f64]>, tolerance: f64) -> Option<Swept> {
-        let terms = (self.states.len() > ELIMINATE_UP_TO).then(|| self.terms())??;
+        let terms = self.is_worth_sweeping().then(|| self.terms())??;
         let guess =
             |state: usize| guess.filter(|_| !self.policy[state].is_empty()).map_or(0.0, |guess| guess[state]);
         Some(self.with_sweeper(terms, &|outcome| outcome.reward, |sweeper| {
@@ -101,7 +108,7 @@ impl<'m> Followed<'m> {
     /// The expected steps and then the chance of each ending, if sweeps can prove them.
     pub fn swept_fate(&self) -> Option<Vec<f64>> {
         let table = self.model.table();
-        if self.states.len() <= ELIMINATE_UP_TO {
+        if !self.is_worth_sweeping() {
             return None;
         }
         let mut fate = vec![0.0; 1 + table.endings().len()];
