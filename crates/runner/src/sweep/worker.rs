@@ -14,7 +14,7 @@ use crate::report::{Configuration, Rows};
 use crate::scenario::{Cursor, Place, Scenario, Solver};
 use crate::store::{Record, Store};
 
-/// The longest that finished runs wait in memory, unless the next run is slow.
+/// Quick runs are written together, so a kill can cost about this much finished work.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(2);
 
 /// What became of some runs.
@@ -152,10 +152,12 @@ impl<'w> Worker<'w> {
             let seeds: Vec<u64> = absent.iter().filter_map(|&at| seed(records[at].0)).collect();
             let mut written = Ok(());
             site.compute(&solver, &seeds, output, &mut |index, record| {
+                let was_slow =
+                    record.seconds.solve + record.seconds.evaluate > FLUSH_INTERVAL.as_secs_f64() / 4.0;
                 let (run, slot) = &mut records[absent[index]];
                 slot.insert(record).append_to(site.key(settings, seed(*run)), &mut self.outbox.bytes);
                 self.outbox.runs += 1;
-                if written.is_ok() && self.outbox.flushed.elapsed() > FLUSH_INTERVAL {
+                if written.is_ok() && (was_slow || self.outbox.flushed.elapsed() > FLUSH_INTERVAL) {
                     written = self.outbox.flush();
                 }
             });

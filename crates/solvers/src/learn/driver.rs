@@ -80,6 +80,10 @@ impl<'c> Course<'c> {
         probe: Option<Probe<'c>>,
         watched: bool,
     ) -> Self {
+        assert!(
+            learner.settings.is_sound(),
+            "alpha and epsilon must stay from 0 to 1, and initial_q be finite"
+        );
         let max_steps = learner.settings.max_steps_in(&environment.table);
         let gear = Gear {
             simd: (),

@@ -126,8 +126,8 @@ impl<'m> Moves<'m> {
     pub fn pick<const WIDTH: usize>(self, cell: &Cell<WIDTH>, pick: u32) -> usize {
         let at = (cell.ties() | pick) as usize;
         debug_assert!(at < self.picks.len());
-        // SAFETY: both halves hold only the world's actions (a cell's spare lanes never tie, since its
-        // values are finite) and a column below the row's length; `picks` has a row for each such set.
+        // SAFETY: both halves hold only the world's actions (a cell's spare lanes never tie, since sound
+        // settings keep its values finite) and a column below the row's length; `picks` has a row for each such set.
         let action = usize::from(unsafe { *self.picks.get_unchecked(at) });
         // SAFETY: a row of picks names only actions of its set.
         unsafe { std::hint::assert_unchecked(action < 4 * WIDTH) };

@@ -108,6 +108,9 @@ pub struct Step {
 }
 
 /// An algorithm with its settings.
+///
+/// Learning panics if alpha or epsilon can leave the range from 0 to 1, or if `initial_q` is past
+/// [`gridworld_core::limits::MAGNITUDE`]. Settings read from TOML are never like that.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Learner {
     /// The update rule.

@@ -1,7 +1,7 @@
 //! What a learner can be told.
 
-use gridworld_core::Table;
 use gridworld_core::input::{Form, Fraction, Real};
+use gridworld_core::{Table, limits};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,21 @@ pub struct Settings {
 impl Settings {
     /// The largest budget, and the largest `max_steps`.
     pub const LIMIT: u64 = 1_000_000_000_000;
+
+    /// Whether every rate stays from 0 to 1 and the initial values are in range, which keeps all values finite.
+    pub(super) fn is_sound(&self) -> bool {
+        let shares = |numbers: &[f64]| numbers.iter().all(|&number| Fraction::new(number).is_some());
+        let is_rate = |schedule| match schedule {
+            Schedule::Constant(value) => shares(&[value]),
+            Schedule::Linear { start, end, subtract: step }
+            | Schedule::Geometric { start, end, multiply: step } => shares(&[start, end, step]),
+            Schedule::Visits(power) => power >= 0.0,
+        };
+        let (InitialQ::Constant(high) | InitialQ::Uniform(_, high)) = self.initial_q;
+        is_rate(self.alpha)
+            && is_rate(self.epsilon)
+            && [self.initial_q.low(), high].iter().all(|q| q.abs() <= limits::MAGNITUDE)
+    }
 
     /// The steps after which an episode in `table` is truncated.
     pub fn max_steps_in(&self, table: &Table) -> u64 {

@@ -152,3 +152,10 @@ fn grouping_tracing_and_probing_never_change_a_run() {
         assert_eq!(seen, seeds.len());
     }
 }
+
+#[test]
+#[should_panic(expected = "from 0 to 1")]
+fn a_step_size_that_would_diverge_is_refused() {
+    learner(QLearning, Budget::Steps(9), |settings| settings.alpha = Schedule::Constant(5.0))
+        .learn(&prepare(HAZARD).1, 0);
+}
