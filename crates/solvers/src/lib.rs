@@ -33,3 +33,5 @@ mod linear;
 mod lists;
 pub mod plan;
 mod simd;
+
+pub use simd::level as vector_level;

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use fearless_simd::Level;
 
 /// The best level of this processor, or the target's baseline if `GRIDLAB_PORTABLE` is set.
-pub(crate) fn level() -> Level {
+pub fn level() -> Level {
     static LEVEL: LazyLock<Level> = LazyLock::new(|| match std::env::var_os("GRIDLAB_PORTABLE") {
         Some(_) => Level::baseline(),
         None => Level::new(),

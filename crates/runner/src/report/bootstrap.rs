@@ -6,7 +6,7 @@
 
 use std::cell::RefCell;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -107,7 +107,7 @@ impl Weights {
     /// The total of `part` in each resample.
     fn totals(&self, cells: &[Cell], part: impl Fn(&Cell) -> f64) -> [f64; RESAMPLES] {
         let mut totals = [0.0; RESAMPLES];
-        dispatch!(Level::new(), _ => for (weights, amount) in self.0.iter().zip(cells.iter().map(&part)) {
+        dispatch!(solvers::vector_level(), _ => for (weights, amount) in self.0.iter().zip(cells.iter().map(&part)) {
             let pairs = totals.iter_mut().zip(weights);
             if amount.is_finite() {
                 pairs.for_each(|(total, &weight)| *total += f64::from(weight) * amount);
