@@ -6,7 +6,8 @@ checkout=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-export CARGO_TARGET_DIR=$checkout/target/install
+# A new folder each time: cargo would reuse an earlier packaging of a library with the same version.
+export CARGO_TARGET_DIR=$scratch/target
 cargo package --quiet --locked --workspace --exclude xtask --allow-dirty
 cd "$scratch"
 cargo install --quiet --locked --root from-path --path "$checkout/crates/runner"
