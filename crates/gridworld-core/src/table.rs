@@ -240,6 +240,11 @@ impl Table {
         (0..self.has_choice.len()).map(|id| Row { table: self, id })
     }
 
+    /// The outcomes of each action in turn, row after row.
+    pub fn outcomes_by_action(&self) -> impl Iterator<Item = &[Outcome]> + Clone {
+        self.first_outcome.windows(2).map(|bounds| &self.outcomes[bounds[0]..bounds[1]])
+    }
+
     /// The mean of `values` over the start states, if there are any.
     pub fn at_start(&self, values: &[f64]) -> Option<f64> {
         let total = self.starts.iter().map(|&state| values[state as usize]).reduce(|a, b| a + b)?;

@@ -1,6 +1,5 @@
 //! Learning curves: one chart for each world, one line for each configuration.
 
-use gridworld_core::ActionSet;
 use solvers::plan::{Model, PolicyEvaluation, ValueIteration};
 
 use super::Results;
@@ -111,9 +110,10 @@ fn optima(results: &Results, place: &Place) -> anyhow::Result<[f64; 3]> {
     const MOST_BACKUPS: u64 = 100_000_000;
     let mut cursor = results.scenario.cursor();
     let model = Model::new(cursor.world(place.world)?.table());
-    let (table, solution) = (model.table(), ValueIteration::default().solve(&model));
+    let planner = ValueIteration::default();
+    let (table, solution) = (model.table(), planner.solve(&model));
     let (Solver::Learner(learner, _), Some(best)) =
-        (cursor.solver(place.block, place.configuration)?, model.assess_solution(&solution))
+        (cursor.solver(place.block, place.configuration)?, model.assess_value_iteration(&planner, &solution))
     else {
         return Ok([f64::NAN; 3]);
     };
@@ -126,13 +126,12 @@ fn optima(results: &Results, place: &Place) -> anyhow::Result<[f64; 3]> {
     if is_cut_short && horizon.is_none() {
         return Ok([f64::NAN, f64::NAN, best.optimal_value]);
     }
-    let (undiscounted, policy): (_, Vec<ActionSet>) = (Model::new(table.undiscounted()), solution.policy);
-    let followed = PolicyEvaluation { horizon, ..Default::default() }.solve(&undiscounted, policy);
+    let undiscounted = Model::new(table.undiscounted());
+    let followed = PolicyEvaluation { horizon, ..Default::default() }.solve(&undiscounted, solution.policy);
     let steps = followed
         .finite
         .as_ref()
         .and_then(|_| undiscounted.assess_solution(&followed))
-        .unwrap_or(best.clone())
-        .expected_steps;
+        .map_or(best.expected_steps, |within| within.expected_steps);
     Ok([table.at_start(&followed.values).unwrap_or(f64::NAN), steps, best.optimal_value])
 }

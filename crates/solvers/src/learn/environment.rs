@@ -49,7 +49,7 @@ impl Environment {
         assert!(!table.starts().is_empty(), "learning needs a start state");
         let actions = table.actions().len();
         let mut thresholds = Lists::with_capacity(table.rows().len() * actions, 0);
-        for outcomes in table.rows().flat_map(|row| (0..actions).map(move |action| row.outcomes(action))) {
+        for outcomes in table.outcomes_by_action() {
             let ends = outcomes[..outcomes.len().saturating_sub(1)].iter().scan(0.0, |sum, outcome| {
                 *sum += outcome.probability;
                 u32::try_from(threshold(*sum)).ok()

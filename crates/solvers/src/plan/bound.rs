@@ -41,13 +41,13 @@ impl Extent {
 impl Yardstick {
     /// The yardstick for the table's own rewards, unless gamma is 1 and some step may be free.
     pub fn of(table: &Table) -> Option<Self> {
-        let actions =
-            || table.rows().flat_map(|row| (0..table.actions().len()).map(move |a| row.outcomes(a)));
         let length = if table.gamma() < 1.0 {
             Length::Discounted { gamma: table.gamma() }
         } else {
-            let steps =
-                actions().filter(|outcomes| !outcomes.is_empty()).map(|o| (mean_reward(o), ending_chance(o)));
+            let steps = table
+                .outcomes_by_action()
+                .filter(|outcomes| !outcomes.is_empty())
+                .map(|o| (mean_reward(o), ending_chance(o)));
             let costs = steps.clone().filter(|&(_, ends)| ends == 0.0).map(|(reward, _)| -reward);
             let step_cost = Some(costs.reduce(f64::min).unwrap_or(1.0)).filter(|&cost| cost > 0.0)?;
             let bonuses =
@@ -58,8 +58,7 @@ impl Yardstick {
     }
 
     pub fn new(table: &Table, length: Length, largest_reward: f64) -> Self {
-        let widths =
-            table.rows().flat_map(|row| (0..table.actions().len()).map(move |a| row.outcomes(a).len()));
+        let widths = table.outcomes_by_action().map(<[_]>::len);
         Self { length, operations: widths.max().unwrap_or(0) as f64 + 8.0, largest_reward }
     }
 
@@ -95,7 +94,8 @@ impl Yardstick {
 
 /// The largest mean size of an action's reward.
 pub(super) fn largest_reward(table: &Table) -> f64 {
-    let actions =
-        table.rows().flat_map(|row| (0..table.actions().len()).map(move |action| row.outcomes(action)));
-    actions.map(|outcomes| outcomes.iter().map(|o| o.probability * o.reward.abs()).sum()).fold(0.0, f64::max)
+    table
+        .outcomes_by_action()
+        .map(|outcomes| outcomes.iter().map(|o| o.probability * o.reward.abs()).sum())
+        .fold(0.0, f64::max)
 }

@@ -52,8 +52,6 @@ pub(super) fn solve(model: &Model, policy: Option<&[ActionSet]>, horizon: u64, c
     let table = model.table();
     let steps = horizon.min(cap.unwrap_or(horizon));
     let backups = Backups::new(table);
-    let choose =
-        |actions: Vec<ActionSet>| if policy.is_some() { actions } else { model.nearest_actions(&actions) };
     let columns = 1 + table.endings().len();
     let size = if table.starts().is_empty() { 0 } else { table.states() * columns };
     let (mut totals, mut spare, mut peak) = (vec![0.0; size], vec![0.0; size], 0.0);
@@ -63,7 +61,8 @@ pub(super) fn solve(model: &Model, policy: Option<&[ActionSet]>, horizon: u64, c
         let (further, actions) = step(&backups, &values, policy);
         next_values = std::mem::replace(&mut values, further);
         if size > 0 {
-            step_back(table, &choose(actions), &mut totals, &mut spare);
+            let chosen = if policy.is_some() { actions } else { model.nearest_actions(&actions) };
+            step_back(table, &chosen, &mut totals, &mut spare);
         }
     }
 
@@ -86,12 +85,13 @@ pub(super) fn solve(model: &Model, policy: Option<&[ActionSet]>, horizon: u64, c
     let weighted_steps = (steps as f64).min(1.0 / (1.0 - table.gamma()));
     let rounding = Yardstick::new(table, Length::AtMost(weighted_steps), reward)
         .error(0.0, Extent { low: 0.0, high: peak });
+    let (best, ties) = greedy(table, &next_values, 0.0);
     Solution {
         status: if steps < horizon { Status::Limit } else { Status::Finished },
         iterations: steps,
         error_bound: rounding + (horizon - steps) as f64 * reward,
-        policy: choose(step(&backups, &next_values, policy).1),
-        ties: greedy(table, &next_values, 0.0).1,
+        policy: policy.map_or_else(|| model.nearest_actions(&best), <[_]>::to_vec),
+        ties,
         values,
         finite: Some(Box::new(Finite { next_values, assessment })),
     }

@@ -164,9 +164,8 @@ impl Model {
     /// The optimality equation, if a residual can prove anything about it.
     fn sweeper(&self) -> Option<Sweeper<'_>> {
         let (yardstick, order, layout) = (self.analysis().yardstick?, self.order(), self.layout());
-        // Worked out first, or each thread below would do so.
-        self.infinite_value(0);
-        let is_lost = |state| self.infinite_value(state).is_some();
+        let loops = (self.table.gamma() == 1.0).then(|| self.loops());
+        let is_lost = |state: usize| loops.is_some_and(|loops| loops.safe[state].is_empty());
         let blocks = self.blocks.get_or(|| Blocks::optimal(&self.table, order, layout, is_lost));
         Some(Sweeper { order, layout, blocks, yardstick })
     }

@@ -51,7 +51,7 @@ impl Model {
         let order = self.order();
         let ties_backwards = |state: usize| {
             let is_tied = best[state].len() > 1 && (order.positions[state] as usize) < order.connected;
-            is_tied && best[state].iter().any(|action| self.approach(state, action) <= 0.0)
+            is_tied && best[state].iter().any(|action| self.approach(order, state, action) <= 0.0)
         };
         if self.table.gamma() == 1.0 || !(0..best.len()).any(ties_backwards) {
             return nearest;
@@ -64,8 +64,8 @@ impl Model {
     }
 
     /// How far up the order an action is expected to lead.
-    fn approach(&self, state: usize, action: usize) -> f64 {
-        let Order { positions, level_ends, .. } = self.order();
+    fn approach(&self, order: &Order, state: usize, action: usize) -> f64 {
+        let Order { positions, level_ends, .. } = order;
         let own = f64::from(positions[state]);
         let gained = |outcome: &Outcome| match outcome.ends() {
             // An ending is progress only for the states that the order starts from.
@@ -83,10 +83,9 @@ impl Model {
 
     /// For each state, the candidate that leads nearest to reward.
     pub(super) fn nearest_actions(&self, candidates: &[ActionSet]) -> Vec<ActionSet> {
-        // Worked out first, or each thread below would do so.
-        self.order();
+        let order = self.order();
         collect_each(candidates.len(), |state| match candidates[state] {
-            tied if tied.len() > 1 => best_scoring(tied, |action| self.approach(state, action)).1,
+            tied if tied.len() > 1 => best_scoring(tied, |action| self.approach(order, state, action)).1,
             alone => alone,
         })
     }

@@ -71,7 +71,7 @@ impl Loops {
         let pays = |outcomes: &[_]| {
             mean_reward(outcomes) > 0.0 && !outcomes.iter().any(gridworld_core::Outcome::ends)
         };
-        if !table.rows().any(|row| (0..table.actions().len()).any(|action| pays(row.outcomes(action)))) {
+        if !table.outcomes_by_action().any(pays) {
             return;
         }
         let reward = |state, action| mean_reward(table.row(state).outcomes(action));
