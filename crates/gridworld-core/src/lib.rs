@@ -26,13 +26,11 @@
 //! ```
 #![warn(missing_docs)]
 
-mod action;
+mod grid;
 pub mod input;
 pub mod limits;
-mod table;
-mod world;
+mod mdp;
 
-pub use action::{Action, ActionSet, MAX_ACTIONS};
+pub use grid::{Cell, TileSpec, World, WorldSpec};
 pub use input::{Document, Error, Fault};
-pub use table::{Outcome, Row, Table, Target};
-pub use world::{Cell, TileSpec, World, WorldSpec};
+pub use mdp::{Action, ActionSet, MAX_ACTIONS, Outcome, Policy, Row, Table, Target};

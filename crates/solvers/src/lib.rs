@@ -32,6 +32,8 @@ pub mod learn;
 mod linear;
 mod lists;
 pub mod plan;
+mod progress;
 mod simd;
 
+pub use progress::{PartialRun, Progress};
 pub use simd::level as vector_level;
