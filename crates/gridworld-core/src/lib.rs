@@ -2,6 +2,7 @@
 //!
 //! A [`Document`] is parsed text that remembers where each value was written. A [`World`] is a validated
 //! grid with its rules. A [`Table`] is what solvers see: states, actions and outcomes, and no coordinates.
+//! A [`TableBuilder`] makes one for a problem that is no grid.
 //!
 //! ```
 //! use gridworld_core::{Action, World};
@@ -33,4 +34,6 @@ mod mdp;
 
 pub use grid::{Cell, TileSpec, World, WorldSpec};
 pub use input::{Document, Error, Fault};
-pub use mdp::{Action, ActionSet, MAX_ACTIONS, Outcome, Policy, Row, Table, Target};
+pub use mdp::{
+    Action, ActionSet, MAX_ACTIONS, Outcome, Policy, Row, Table, TableBuilder, TableEntry, TableError, Target,
+};

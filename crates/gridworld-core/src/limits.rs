@@ -1,17 +1,20 @@
-//! The largest inputs accepted. Anything past them is refused before it is allocated.
+//! The largest inputs accepted. Anything past them is refused before it is built.
 
-/// Cells in a grid, walls included: twice 4096 x 4096.
+/// Cells in a grid, walls included, or states in a table: twice 4096 x 4096.
 pub const CELLS: usize = 1 << 25;
-/// Outcomes in a table, summed over states and actions.
+/// Outcomes, summed over states and actions. It bounds the time of one sweep.
 pub const OUTCOMES: u64 = 1 << 32;
-/// Outcomes of one cell, summed over its actions.
-pub const OUTCOMES_PER_CELL: u64 = 1 << 20;
-/// Cells that jump times cells they may land on, summed over tiles.
-pub const JUMP_PAIRS: u64 = 1 << 25;
-/// Named tiles in a world.
+/// Outcomes in a table's distinct rows, which take 32 bytes each.
+pub const STORED_OUTCOMES: usize = 1 << 26;
+/// Outcomes of one state, summed over its actions.
+pub const OUTCOMES_PER_STATE: usize = 1 << 20;
+/// Moves times strengths of wind, summed over cells. Building a table follows each of them, and the largest
+/// grid may still have eight moves and four strengths.
+pub const MOVES: u64 = 1 << 30;
+/// Named tiles in a world, whose numbers must fit in 16 bits beside the built-in ones.
 pub const TILES: usize = 60_000;
-/// Named tiles that end the episode. Each has a column in the results.
-pub const TERMINAL_TILES: usize = 256;
+/// Ways to end an episode, such as terminal tiles. Each has a column in the results.
+pub const ENDINGS: usize = 256;
 /// Bytes in a scenario or map file.
 pub const FILE_BYTES: u64 = 1 << 28;
 /// The magnitude of any number, which keeps every sum of rewards finite.

@@ -105,10 +105,6 @@ fn worlds_past_the_limits_are_refused() {
             .to_string()
     };
     assert!(generated("kind = 'maze', size = 9000000000", "").contains("limit of 33554432 cells"));
-    assert!(
-        generated("kind = 'open', size = 400, hazards = 0.5", "tiles.X.jump = '.'")
-            .contains("pairs of a jump cell")
-    );
     let many = format!("tiles.G.reward.one_of = [{}]", "1, ".repeat(300_000));
     assert!(generated("kind = 'open', size = 2", &many).contains("outcomes in one cell"));
 }

@@ -1,6 +1,6 @@
 //! Each rule of movement and reward, against outcomes worked out by hand.
 
-use gridworld_core::{Action, Action::*, World};
+use gridworld_core::{Action, Action::*, ActionSet, Table, World};
 
 fn world(map: &str, rules: &str, tiles: &str) -> World {
     World::from_toml(&format!("[world]\nmap = '''\n{map}'''\ngamma = 1\n{rules}\n[tiles]\n{tiles}")).unwrap()
@@ -8,12 +8,13 @@ fn world(map: &str, rules: &str, tiles: &str) -> World {
 
 /// Each outcome as `chance row,col reward`, with `!` if it ends the episode.
 fn outcomes(world: &World, (row, column): (usize, usize), action: Action) -> String {
-    let (table, state) = (world.table(), row * world.columns() + column);
+    let (table, state) = (world.table(), world.state_at(row, column).unwrap());
     let index = table.actions().iter().position(|&known| known == action).unwrap();
     let describe = |outcome: &gridworld_core::Outcome| {
         let (next, chance) = (outcome.next(state), (outcome.probability * 1e9).round() / 1e9);
         let end = if outcome.ends() { "!" } else { "" };
-        format!("{chance} {},{} {}{end}", next / world.columns(), next % world.columns(), outcome.reward)
+        let (row, column) = world.coordinates(next);
+        format!("{chance} {row},{column} {}{end}", outcome.reward)
     };
     table.row(state).outcomes(index).iter().map(describe).collect::<Vec<_>>().join("; ")
 }
@@ -75,6 +76,66 @@ fn a_jump_lands_uniformly_without_triggering() {
     let world = world("a.Ja", "step_reward = -1", "J = { jump = 'a' }\na = { reward = 9 }");
     assert_eq!(outcomes(&world, (0, 1), Right), "0.5 0,0 -1; 0.5 0,3 -1");
     assert!(!world.table().exists(2));
+}
+
+/// A row of `landings` floor cells after a start and a trapdoor.
+fn trapdoor(landings: usize) -> Table {
+    world(&format!("SX{}", ".".repeat(landings)), "", "X = { jump = '.', reward = -3 }").table()
+}
+
+#[test]
+fn a_wide_jump_is_one_outcome_to_a_chance_node() {
+    let (narrow, wide) = (trapdoor(32), trapdoor(33));
+    assert!(narrow.chance_nodes().is_empty());
+    assert_eq!((wide.states(), wide.chance_nodes()), (35, 35..36));
+    assert_eq!(wide.landings(35), Vec::from_iter(2..35));
+    let [outcome] = wide.row(0).outcomes(3) else { panic!("one outcome") };
+    assert_eq!(
+        (outcome.next(0), outcome.probability, outcome.reward, outcome.ends()),
+        (35, 1.0, -3.0, false)
+    );
+
+    for (table, count) in [(&narrow, 32), (&wide, 33)] {
+        let spelled = table.spelled_out(table.row(0).outcomes(3));
+        let expected = (2..2 + count).map(|landing| (landing, 1.0 / count as f64, -3.0));
+        assert!(spelled.map(|outcome| (outcome.next(0), outcome.probability, outcome.reward)).eq(expected));
+    }
+    let mut values: Vec<f64> = (0..36).map(f64::from).collect();
+    wide.average_landings(&mut values);
+    assert_eq!(values[35], 18.0);
+}
+
+#[test]
+fn a_table_grows_with_jumps_plus_landings() {
+    let scenario =
+        "world = { gamma = 1, slip = 0.2, generate = { kind = 'open', size = 512, hazards = 0.5 } }";
+    let table = World::from_toml(&format!("{scenario}\ntiles.X.jump = '.'")).unwrap().table();
+    assert_eq!(table.chance_nodes().len(), 1);
+    assert!(table.landings(table.states()).len() > 100_000);
+    assert!(table.outcomes_by_action().flatten().count() < 1000);
+}
+
+#[test]
+fn cells_and_states_correspond() {
+    let world = world("...\n.#.", "", "");
+    assert_eq!((world.states(), world.coordinates(5), world.state_at(1, 1)), (6, (1, 2), Some(4)));
+    assert_eq!((world.state_at(2, 0), world.state_at(0, 3)), (None, None));
+}
+
+#[test]
+fn a_drawn_policy_has_one_action_wherever_the_agent_acts() {
+    let world = world(".#.\n.GE", "stay = true", "G.terminal = true\nE = { terminal = true, on = 'leave' }");
+    let drawn = world.read_policy("v#o\n→GE").unwrap();
+    assert_eq!(*drawn, [1 << 1, 0, 1 << 4, 1 << 3, 0, 1].map(ActionSet));
+    assert_eq!(world.uniform_policy(), world.table().uniform_policy());
+    assert!(world.read_policy("v#?\n→GE").unwrap_err().to_string().starts_with("[0, 2] needs one of"));
+}
+
+#[test]
+fn a_strong_wind_stops_at_the_first_obstacle() {
+    let tiles = "W = { wind = { towards = 'left', cells = { one_of = [1e9, -1e9] } } }";
+    let world = world(".#..W...", "barriers = [[[0, 6], [0, 7]]]", tiles);
+    assert_eq!(outcomes(&world, (0, 4), Up), "0.5 0,2 0; 0.5 0,6 0");
 }
 
 #[test]

@@ -2,58 +2,37 @@
 
 use rustc_hash::FxHashMap;
 
-use super::World;
-use super::movement::{Landing, Place};
+use super::movement::{Arrival, Movement};
 use super::spec::Trigger;
 use super::tiles::Tile;
+use super::world::World;
 use crate::input::Random;
-use crate::{Action, Outcome, Table, Target};
+use crate::mdp::{Action, Outcome, Table, Target};
 
-/// One way a move can end, described without saying where on the grid it is.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Arrival(u64);
-
-impl Arrival {
-    fn new(offset: i32, tile: u16, bumped: bool) -> Self {
-        Self(u64::from(offset as u32) | u64::from(tile) << 32 | u64::from(bumped) << 48)
-    }
-
-    fn target(self) -> Target {
-        Target::relative(self.0 as i32)
-    }
-
-    fn tile(self) -> usize {
-        usize::from((self.0 >> 32) as u16)
-    }
-
-    fn bumped(self) -> bool {
-        self.0 >> 48 == 1
-    }
-}
+/// In a grid of no more cells than this few are alike, and looking for them costs more than it saves.
+const FEW_CELLS: usize = 32;
 
 impl World {
     /// Builds the transition table, in time and memory linear in the cells.
     pub fn table(&self) -> Table {
         let endings = self.endings().map(str::to_owned).collect();
-        let mut table = Table::new(self.rules.gamma.0, self.actions(), self.starts.clone(), endings);
-        // In a small grid few cells are alike, and looking for them costs more than it saves.
-        let share_rows = self.grid.cells.len() > 32;
+        let mut table = Table::new(self.rules.gamma, self.actions(), self.starts.clone(), endings);
+        let (movement, compiler) = (Movement::new(self), RowCompiler::new(self));
+        table.landings = compiler.wide_targets.iter().map(|&tile| self.tiles[tile].cells.clone()).collect();
         let mut known: FxHashMap<Box<[Arrival]>, u32> = FxHashMap::default();
         let mut arrivals = Vec::with_capacity(16);
-        let mut row_ids = Vec::with_capacity(self.grid.cells.len());
-        for place in
-            (0..self.rows() as i32).flat_map(|row| (0..self.columns() as i32).map(move |col| (row, col)))
-        {
-            let tile = self.tile(self.state_of(place));
+        let mut row_ids = Vec::with_capacity(self.states());
+        for (state, position) in movement.positions().enumerate() {
+            let tile = self.tile(state);
             if !tile.can_stand() {
                 row_ids.push(if tile.exists() { Table::ENDED } else { Table::ABSENT });
                 continue;
             }
-            self.survey(place, &mut arrivals);
+            movement.list_arrivals(position, &mut arrivals);
             row_ids.push(known.get(&arrivals[..]).copied().unwrap_or_else(|| {
                 let id =
-                    table.push_row(|action, outcomes| self.add_outcomes(tile, &arrivals, action, outcomes));
-                if share_rows {
+                    table.push_row(|action, outcomes| compiler.add_outcomes(&arrivals, action, outcomes));
+                if self.states() > FEW_CELLS {
                     known.insert(arrivals[..].into(), id);
                 }
                 id
@@ -62,35 +41,29 @@ impl World {
         table.row_ids = row_ids;
         table
     }
+}
 
-    /// Lists all that a cell's row depends on: the cell itself, then where each move ends, `stay` last,
-    /// under each strength of wind.
-    fn survey(&self, from: Place, arrivals: &mut Vec<Arrival>) {
-        let state = self.state_of(from);
-        let arrival = |(place, bumped): Landing| {
-            let next = self.state_of(place);
-            Arrival::new(next as i32 - state as i32, self.grid.cells[next], bumped)
-        };
-        let (tile, here) = (self.tile(state), arrival((from, false)));
-        arrivals.clear();
-        arrivals.push(here);
-        let moves = &Action::ALL[..self.rules.moves];
-        match &tile.wind {
-            _ if !tile.moves_from_here() => {}
-            None => {
-                arrivals.extend(moves.iter().map(|action| arrival(self.step(from, action.offset()))));
-                arrivals.push(here);
-            }
-            Some(wind) => {
-                for &action in moves.iter().chain(&[Action::Stay]) {
-                    let blown = |(cells, _)| arrival(self.step_in_wind(from, action, wind.towards, cells));
-                    arrivals.extend(wind.cells.choices().map(blown));
-                }
-            }
-        }
+/// Applies slips, rewards, endings and jumps to the places where a cell's moves end.
+pub(super) struct RowCompiler<'w> {
+    world: &'w World,
+    /// The tiles that have a chance node, in ascending order, which is that of the nodes.
+    wide_targets: Vec<usize>,
+}
+
+impl<'w> RowCompiler<'w> {
+    pub fn new(world: &'w World) -> Self {
+        let targets = world.tiles.iter().filter(|tile| tile.count > 0).filter_map(|tile| tile.jump);
+        let mut wide_targets: Vec<usize> =
+            targets.filter(|&target| world.tiles[target].cells.len() > Table::WIDE_JUMP).collect();
+        wide_targets.sort_unstable();
+        wide_targets.dedup();
+        Self { world, wide_targets }
     }
 
-    fn add_outcomes(&self, tile: &Tile, arrivals: &[Arrival], action: Action, outcomes: &mut Vec<Outcome>) {
+    /// Appends the outcomes of `action` in a cell that has these `arrivals`.
+    pub fn add_outcomes(&self, arrivals: &[Arrival], action: Action, outcomes: &mut Vec<Outcome>) {
+        let World { rules, tiles, .. } = self.world;
+        let tile = &tiles[arrivals[0].tile()];
         let leaving = tile.reward.as_ref().filter(|_| tile.on == Trigger::Leave);
         let base = Outcome {
             probability: 1.0,
@@ -103,14 +76,14 @@ impl World {
             return self.pay(base, [leaving, None], |paid| self.land(paid, Some(tile), outcomes));
         }
         let gusts = tile.wind.as_ref().map_or(1, |wind| wind.cells.choices().len());
-        for (taken, chance) in tile.slip.unwrap_or(self.rules.slip).branches(action, self.rules.moves) {
-            let first = 1 + (taken as usize).min(self.rules.moves) * gusts;
+        for (taken, chance) in tile.slip.unwrap_or(rules.slip).branches(action, rules.moves) {
+            let first = 1 + taken.move_index().expect("a slip is a move").min(rules.moves) * gusts;
             let mut gust_chances = tile.wind.iter().flat_map(|wind| wind.cells.choices());
             for arrival in &arrivals[first..first + gusts] {
-                let entered = Some(&self.tiles[arrival.tile()]).filter(|tile| tile.on == Trigger::Enter);
+                let entered = Some(&tiles[arrival.tile()]).filter(|tile| tile.on == Trigger::Enter);
                 let moved = Outcome {
                     probability: chance * gust_chances.next().map_or(1.0, |(_, chance)| chance),
-                    reward: if arrival.bumped() { self.rules.bump_reward.0 } else { 0.0 },
+                    reward: if arrival.bumped() { rules.bump_reward } else { 0.0 },
                     target: arrival.target(),
                     taken,
                     ..base
@@ -132,8 +105,12 @@ impl World {
         };
         match triggered {
             [None, None] => {
-                let scale = if outcome.taken.is_diagonal() { self.rules.diagonal_cost.0 } else { 1.0 };
-                self.rules.step_reward.choices().for_each(|(reward, chance)| emit(reward * scale, chance));
+                let scale = if outcome.taken.is_diagonal() { self.world.rules.diagonal_cost } else { 1.0 };
+                self.world
+                    .rules
+                    .step_reward
+                    .choices()
+                    .for_each(|(reward, chance)| emit(reward * scale, chance));
             }
             [Some(only), None] | [None, Some(only)] => {
                 only.choices().for_each(|(reward, chance)| emit(reward, chance))
@@ -148,17 +125,19 @@ impl World {
 
     /// Applies the ending or jump of the tile that `outcome` triggers.
     fn land(&self, outcome: Outcome, triggered: Option<&Tile>, outcomes: &mut Vec<Outcome>) {
+        let jump = triggered.and_then(|tile| tile.jump);
+        let landings = jump.map_or(&[][..], |target| &self.world.tiles[target].cells);
         // A product of tiny chances can round to zero, and every listed outcome must be possible.
-        let mut push = |outcome: Outcome| outcomes.extend((outcome.probability > 0.0).then_some(outcome));
-        match triggered.and_then(|tile| tile.jump) {
-            None => push(Outcome { ending: triggered.and_then(|tile| tile.ending), ..outcome }),
-            Some(target) => {
-                let cells = &self.tiles[target].cells;
-                let probability = outcome.probability / cells.len() as f64;
-                cells
-                    .iter()
-                    .for_each(|&cell| push(Outcome { probability, target: Target::fixed(cell), ..outcome }));
+        if outcome.spread_over(landings).next().unwrap_or(outcome).probability == 0.0 {
+            return;
+        }
+        match jump.map(|target| self.wide_targets.binary_search(&target)) {
+            None => outcomes.push(Outcome { ending: triggered.and_then(|tile| tile.ending), ..outcome }),
+            Some(Ok(index)) => {
+                let node = self.world.states() + index;
+                outcomes.push(Outcome { target: Target::fixed(node as u32), ..outcome });
             }
+            Some(Err(_)) => outcomes.extend(outcome.spread_over(landings)),
         }
     }
 }

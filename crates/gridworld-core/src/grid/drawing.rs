@@ -2,26 +2,18 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::shape::Shape;
 use crate::input::Fault;
-use crate::limits;
 
 /// One number per cell, row by row.
 #[derive(Clone, Debug)]
 pub(super) struct Drawing {
-    pub rows: usize,
-    pub columns: usize,
+    pub shape: Shape,
     pub cells: Vec<u16>,
 }
 
-pub(super) fn check_size(rows: u64, columns: u64) -> Result<(), Fault> {
-    if rows.saturating_mul(columns) <= limits::CELLS as u64 {
-        return Ok(());
-    }
-    Err(Fault::new(format!("{rows} x {columns} is over the limit of {} cells", limits::CELLS)))
-}
-
 /// The lines that hold something, trimmed, with their numbers from 0.
-fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+pub(super) fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     let lines = text
         .lines()
         .enumerate()
@@ -51,7 +43,7 @@ impl Drawing {
         let (_, first) = lines.clone().next().ok_or_else(|| Fault::new("there are no rows"))?;
         let width = |word: &str| if word.is_ascii() { word.len() } else { word.graphemes(true).count() };
         let (rows, columns) = (lines.clone().count(), first.split_whitespace().map(width).sum::<usize>());
-        check_size(rows as u64, columns as u64)?;
+        let shape = Shape::new(rows as u64, columns as u64)?;
 
         let mut cells = Vec::with_capacity(rows * columns);
         for (row, (number, line)) in lines.enumerate() {
@@ -77,7 +69,7 @@ impl Drawing {
                 return Err(Fault::new(message).on_line(number));
             }
         }
-        Ok(Self { rows, columns, cells })
+        Ok(Self { shape, cells })
     }
 
     /// Whether `text` opens with the header of the MovingAI benchmark format.
@@ -99,14 +91,14 @@ impl Drawing {
         }
         let (height, width) =
             height.zip(width).ok_or_else(|| Fault::new("the header needs a height and a width"))?;
-        check_size(height, width)?;
+        let declared = Shape::new(height, width)?;
         let drawing = Self::from_lines(lines, |symbol| match symbol.as_bytes() {
             b"." | b"G" | b"S" => Ok(floor),
             b"@" | b"O" | b"T" | b"W" => Ok(wall),
             _ => Err(format!("`{symbol}` is not MovingAI terrain (. G S @ O T W); place tiles with `at`")),
         })?;
-        let Self { rows, columns, .. } = drawing;
-        if (rows as u64, columns as u64) != (height, width) {
+        if drawing.shape != declared {
+            let Shape { rows, columns } = drawing.shape;
             let message =
                 format!("the header says {height} rows of {width} cells, but there are {rows} of {columns}");
             return Err(Fault::new(message).on_line(1));

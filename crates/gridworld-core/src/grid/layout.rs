@@ -1,14 +1,16 @@
 //! Puts tiles on the grid, and checks that what is placed can work.
 
 use std::io;
+use std::iter::zip;
 
 use rustc_hash::FxHashSet;
 
 use super::drawing::Drawing;
 use super::generate::SYMBOLS;
+use super::rules::Rules;
 use super::spec::{Coordinates, WorldSpec};
-use super::tiles::{Tile, Tiles, position};
-use super::{Rules, World};
+use super::tiles::{Tile, Tiles, index_of};
+use super::world::World;
 use crate::input::Fault;
 
 pub(super) fn lay_out(
@@ -18,10 +20,18 @@ pub(super) fn lay_out(
     load: &dyn Fn(&str) -> io::Result<String>,
 ) -> Result<World, Fault> {
     let grid = draw(spec, &tiles, load).map_err(|fault| fault.under(["world"]))?;
+    let (starts, barriers) = Default::default();
     let mut world =
-        World { rules, grid, tiles: tiles.list, starts: Vec::new(), barriers: FxHashSet::default() };
+        World { rules, grid, tiles: tiles.list, starts, barriers, start_is_drawn_and_placed: false };
+    let places_a_start = zip(&world.tiles, &tiles.placements).any(|(tile, at)| tile.start && !at.is_empty());
+    let drawn = places_a_start.then(|| world.grid.cells.clone());
     let hidden = world.place(&tiles.placements, spec.generate.is_some())?;
     world.index_tiles(hidden);
+    if let Some(drawn) = drawn {
+        let is_drawn = |&&state: &&u32| world.tiles[usize::from(drawn[state as usize])].start;
+        let drawn_starts = world.starts.iter().filter(is_drawn).count();
+        world.start_is_drawn_and_placed = (1..world.starts.len()).contains(&drawn_starts);
+    }
     world.check_landings()?;
     for (number, &pair) in spec.barriers.iter().enumerate() {
         world.add_barrier(pair).map_err(|fault| fault.under([number]).under(["world", "barriers"]))?;
@@ -44,7 +54,7 @@ fn draw(
     let meaning = |symbol: &str| {
         let index = match symbol.as_bytes() {
             &[byte] => by_byte[usize::from(byte)],
-            _ => position(&tiles.list, symbol).map(|index| index as u16),
+            _ => index_of(&tiles.list, symbol).map(|index| index as u16),
         };
         index.ok_or_else(|| {
             format!("unknown tile `{symbol}`; define it under [tiles], or draw `.`, `#` or `S`")
@@ -83,20 +93,16 @@ fn draw(
 }
 
 impl World {
-    fn state_at(&self, [row, column]: Coordinates) -> Result<usize, Fault> {
-        let (rows, columns) = (self.rows() as i64, self.columns() as i64);
-        if (0..rows).contains(&row) && (0..columns).contains(&column) {
-            return Ok((row * columns + column) as usize);
+    fn locate(&self, [row, column]: Coordinates) -> Result<usize, Fault> {
+        let unsigned = usize::try_from(row).ok().zip(usize::try_from(column).ok());
+        if let Some(state) = unsigned.and_then(|(row, column)| self.state_at(row, column)) {
+            return Ok(state);
         }
         Err(Fault::new(format!(
             "[{row}, {column}] is off the grid; cells are [row, col], from [0, 0] at the top left to [{}, {}]",
-            rows - 1,
-            columns - 1
+            self.rows() - 1,
+            self.columns() - 1
         )))
-    }
-
-    fn describe(&self, state: usize) -> String {
-        format!("[{}, {}]", state / self.columns(), state % self.columns())
     }
 
     /// Applies `at`. A tile with effects replaces what is drawn; a marker shares its cell.
@@ -107,7 +113,7 @@ impl World {
         placements: &[Vec<Coordinates>],
         generated: bool,
     ) -> Result<Vec<(usize, usize)>, Fault> {
-        let floor = position(&self.tiles, ".").expect("floor is built in");
+        let floor = index_of(&self.tiles, ".").expect("floor is built in");
         let shares = |index: usize| self.tiles[index].is_marker() && index != floor;
         let mut indices: Vec<usize> =
             (0..placements.len()).filter(|&at| !placements[at].is_empty()).collect();
@@ -118,7 +124,7 @@ impl World {
             for (number, &cell) in placements[index].iter().enumerate() {
                 let tile = &self.tiles[index];
                 let here = |fault: Fault| fault.under([number]).under(["tiles", &tile.name, "at"]);
-                let state = self.state_at(cell).map_err(here)?;
+                let state = self.locate(cell).map_err(here)?;
                 let (old, under) = (usize::from(self.grid.cells[state]), self.tile(state));
                 // A generator's obstacles give way, or sweeping its seed would fail at random.
                 let gives_way = generated && !placed.contains(&state) && (under.wall || &*under.name == "H");
@@ -171,26 +177,31 @@ impl World {
 
     /// Starts and jumps must put the agent where it can act.
     fn check_landings(&self) -> Result<(), Fault> {
+        let blocked_cell = |tile: &Tile| {
+            tile.cells.iter().map(|&state| state as usize).find(|&state| !self.is_active(state))
+        };
         let obstacle = |tile: &Tile| {
-            let state = *tile.cells.iter().find(|&&state| !self.tile(state as usize).can_stand())? as usize;
+            let state = blocked_cell(tile)?;
             let there = self.tile(state);
             let why = match (there.wall, there.ending) {
                 (true, _) => "is a wall",
                 (_, Some(_)) => "ends the episode on entry",
                 _ => "jumps on entry",
             };
-            Some(format!("{}, which cannot be stood on: `{}` {why}", self.describe(state), there.name))
+            let (row, column) = self.coordinates(state);
+            Some(format!("[{row}, {column}], which cannot be stood on: `{}` {why}", there.name))
         };
+        // Found once for each tile, since many may jump to the same one.
+        let is_obstructed: Vec<bool> = self.tiles.iter().map(|tile| blocked_cell(tile).is_some()).collect();
         for tile in &self.tiles {
             if let Some(place) = tile.start.then(|| obstacle(tile)).flatten() {
                 return Err(
                     Fault::new(format!("episodes would start at {place}")).under(["tiles", &tile.name])
                 );
             }
-            let Some(target) = tile.jump.filter(|_| tile.count > 0).map(|index| &self.tiles[index]) else {
-                continue;
-            };
-            let problem = match obstacle(target) {
+            let Some(index) = tile.jump.filter(|_| tile.count > 0) else { continue };
+            let target = &self.tiles[index];
+            let problem = match is_obstructed[index].then(|| obstacle(target)).flatten() {
                 Some(place) => format!("the jump would land on {place}"),
                 None if target.count == 0 => {
                     format!("`{}` is not on the grid; draw it or use `at`", target.name)
@@ -203,7 +214,7 @@ impl World {
     }
 
     fn add_barrier(&mut self, [a, b]: [Coordinates; 2]) -> Result<(), Fault> {
-        let (first, second) = (self.state_at(a)?, self.state_at(b)?);
+        let (first, second) = (self.locate(a)?, self.locate(b)?);
         if a[0].abs_diff(b[0]) + a[1].abs_diff(b[1]) != 1 {
             return Err(Fault::new(format!("{a:?} and {b:?} do not share a side; cells are [row, col]")));
         }

@@ -1,44 +1,124 @@
 //! Where a move ends, given walls, barriers, edges and wind.
 
-use super::World;
-use super::spec::Direction;
-use crate::{Action, limits};
+use std::cell::OnceCell;
 
-/// A cell as row and column.
-pub(super) type Place = (i32, i32);
+use super::moves::{Direction, OFFSETS, Offset};
+use super::world::World;
+use crate::limits;
+use crate::mdp::Target;
+
+/// A row and a column, which may be off the grid.
+pub(super) type Position = (i32, i32);
 
 /// Where a move ends, and whether it was blocked.
-pub(super) type Landing = (Place, bool);
+type Stop = (Position, bool);
 
-impl World {
+/// One way a move can end, described without saying where on the grid it is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Arrival(u64);
+
+impl Arrival {
+    fn new(offset: i32, tile: u16, bumped: bool) -> Self {
+        Self(u64::from(offset as u32) | u64::from(tile) << 32 | u64::from(bumped) << 48)
+    }
+
+    pub fn target(self) -> Target {
+        Target::relative(self.0 as i32)
+    }
+
+    pub fn tile(self) -> usize {
+        usize::from((self.0 >> 32) as u16)
+    }
+
+    pub fn bumped(self) -> bool {
+        self.0 >> 48 == 1
+    }
+}
+
+/// Follows moves in a world.
+pub(super) struct Movement<'w> {
+    world: &'w World,
+    /// For each direction of wind, how far each cell can be pushed. A strong wind then costs no more than a
+    /// weak one.
+    clearances: [OnceCell<Vec<u32>>; 4],
+}
+
+impl<'w> Movement<'w> {
+    pub fn new(world: &'w World) -> Self {
+        Self { world, clearances: Default::default() }
+    }
+
+    /// Every cell, in the order of their states.
+    pub fn positions(&self) -> impl DoubleEndedIterator<Item = Position> + use<> {
+        let (rows, columns) = (self.world.rows() as i32, self.world.columns() as i32);
+        (0..rows).flat_map(move |row| (0..columns).map(move |column| (row, column)))
+    }
+
+    /// Lists all that a cell's outcomes depend on: the cell itself, then where each move ends, `stay` last,
+    /// under each strength of wind.
     #[inline]
-    pub(super) fn state_of(&self, (row, column): Place) -> usize {
-        row as usize * self.columns() + column as usize
+    pub fn list_arrivals(&self, from: Position, arrivals: &mut Vec<Arrival>) {
+        let state = self.state(from);
+        let arrival = |(to, bumped): Stop| {
+            let next = self.state(to);
+            Arrival::new(next as i32 - state as i32, self.world.grid.cells[next], bumped)
+        };
+        let (tile, here) = (self.world.tile(state), arrival((from, false)));
+        arrivals.clear();
+        arrivals.push(here);
+        let moves = &OFFSETS[..self.world.rules.moves];
+        match &tile.wind {
+            _ if !tile.moves_from_here() => {}
+            None => {
+                arrivals.extend(moves.iter().map(|&offset| arrival(self.step(from, offset))));
+                arrivals.push(here);
+            }
+            Some(wind) => {
+                for &offset in moves.iter().chain(&[(0, 0)]) {
+                    let blown = |(cells, _)| arrival(self.step_in_wind(from, offset, wind.towards, cells));
+                    arrivals.extend(wind.cells.choices().map(blown));
+                }
+            }
+        }
     }
 
     #[inline]
-    fn is_free(&self, place: Place) -> bool {
-        (place.0 as usize) < self.rows()
-            && (place.1 as usize) < self.columns()
-            && !self.tile(self.state_of(place)).wall
+    fn state_at(&self, (row, column): Position) -> Option<usize> {
+        // A negative number becomes a huge one, which is off the grid too.
+        self.world.state_at(row as usize, column as usize)
     }
 
     #[inline]
-    fn is_open(&self, from: Place, to: Place) -> bool {
-        self.is_free(to) && !self.has_barrier(self.state_of(from), self.state_of(to))
+    fn state(&self, at: Position) -> usize {
+        self.state_at(at).expect("moves end on the grid")
     }
 
     #[inline]
-    fn can_step(&self, from: Place, (down, right): (i32, i32)) -> bool {
+    fn is_free(&self, at: Position) -> bool {
+        self.state_at(at).is_some_and(|state| !self.world.tile(state).wall)
+    }
+
+    #[inline]
+    fn is_barred(&self, from: Position, to: Position) -> bool {
+        !self.world.barriers.is_empty() && self.world.has_barrier(self.state(from), self.state(to))
+    }
+
+    #[inline]
+    fn is_open(&self, from: Position, to: Position) -> bool {
+        self.is_free(to) && !self.is_barred(from, to)
+    }
+
+    #[inline]
+    fn can_step(&self, from: Position, (down, right): Offset) -> bool {
         let to = (from.0 + down, from.1 + right);
         if down == 0 || right == 0 {
             return self.is_open(from, to);
         }
         let corners = [(to.0, from.1), (from.0, to.1)];
-        if self.rules.cut_corners {
+        if self.world.rules.cut_corners {
             // Corners may be cut, but a line of barriers must still hold.
-            let barred = |a, b| self.has_barrier(self.state_of(a), self.state_of(b));
-            self.is_free(to) && corners.into_iter().any(|corner| !barred(from, corner) && !barred(corner, to))
+            let is_unbarred = |corner| !self.is_barred(from, corner) && !self.is_barred(corner, to);
+            self.is_free(to) && corners.into_iter().any(is_unbarred)
         } else {
             corners.into_iter().all(|corner| self.is_open(from, corner) && self.is_open(corner, to))
         }
@@ -46,52 +126,55 @@ impl World {
 
     /// A move in still air.
     #[inline]
-    pub(super) fn step(&self, from: Place, offset: (i32, i32)) -> Landing {
+    fn step(&self, from: Position, offset: Offset) -> Stop {
         let open = self.can_step(from, offset);
-        let moved = i32::from(open);
-        ((from.0 + offset.0 * moved, from.1 + offset.1 * moved), !open)
+        (shifted(from, offset, i32::from(open)), !open)
+    }
+
+    /// How many steps in a direction are open from each cell.
+    fn clearances(&self, towards: Direction) -> &[u32] {
+        self.clearances[towards as usize].get_or_init(|| {
+            let mut clearances = vec![0; self.world.states()];
+            let mut measure = |from| {
+                if let (to, false) = self.step(from, towards.offset()) {
+                    clearances[self.state(from)] = 1 + clearances[self.state(to)];
+                }
+            };
+            // Each cell comes after the one that it is pushed to.
+            match towards {
+                Direction::Up | Direction::Left => self.positions().for_each(&mut measure),
+                Direction::Down | Direction::Right => self.positions().rev().for_each(&mut measure),
+            }
+            clearances
+        })
     }
 
     /// A move in a wind: the sum of the two, clamped to the grid, and stopped short by walls.
-    pub(super) fn step_in_wind(
-        &self,
-        from: Place,
-        action: Action,
-        towards: Direction,
-        cells: f64,
-    ) -> Landing {
-        let (sign, mut cells) = (cells.signum() as i32, cells.abs().min(limits::CELLS as f64) as i32);
-        let push = (towards.offset().0 * sign, towards.offset().1 * sign);
-        let mut offset = action.offset();
+    fn step_in_wind(&self, from: Position, mut offset: Offset, towards: Direction, cells: f64) -> Stop {
+        let towards = if cells < 0.0 { towards.opposite() } else { towards };
+        let (push, mut cells) = (towards.offset(), cells.abs().min(limits::CELLS as f64) as i32);
         if cells > 0 && offset.0 * push.0 + offset.1 * push.1 < 0 {
             // A move against the wind cancels one cell of it, so the cell it aimed at plays no part.
-            offset = (offset.0 + push.0, offset.1 + push.1);
+            offset = shifted(offset, push, 1);
             cells -= 1;
         }
-        let moved = |place: Place, by: (i32, i32)| {
-            (
-                (place.0 + by.0).clamp(0, self.rows() as i32 - 1),
-                (place.1 + by.1).clamp(0, self.columns() as i32 - 1),
-            )
+        let (last_row, last_column) = (self.world.rows() as i32 - 1, self.world.columns() as i32 - 1);
+        let clamped = |(row, column): Position| (row.clamp(0, last_row), column.clamp(0, last_column));
+        let walk = |at: Position| {
+            let to = clamped(shifted(at, offset, 1));
+            self.step(at, (to.0 - at.0, to.1 - at.1))
         };
-        let walk = |place: Place| {
-            let to = moved(place, offset);
-            self.step(place, (to.0 - place.0, to.1 - place.1))
-        };
-        let blow = |mut place: Place| {
-            for _ in 0..cells {
-                let (next, blocked) = self.step(place, push);
-                if blocked {
-                    break;
-                }
-                place = next;
-            }
-            place
-        };
-        let (sum, (walked, bumped)) =
-            (moved(from, (offset.0 + cells * push.0, offset.1 + cells * push.1)), walk(from));
+        let clearances = self.clearances(towards);
+        let blow = |at: Position| shifted(at, push, cells.min(clearances[self.state(at)] as i32));
+        let sum = clamped(shifted(shifted(from, offset, 1), push, cells));
+        let (walked, bumped) = walk(from);
         let landing = blow(walked);
         // The sum is reached if the way is clear in either order.
         if landing != sum && walk(blow(from)).0 == sum { (sum, false) } else { (landing, bumped) }
     }
+}
+
+#[inline]
+fn shifted(at: Position, by: Offset, times: i32) -> Position {
+    (at.0 + by.0 * times, at.1 + by.1 * times)
 }

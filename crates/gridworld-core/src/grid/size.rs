@@ -1,41 +1,78 @@
 //! Refuses worlds whose table would be too large, without building it.
 
-use super::World;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::compile::RowCompiler;
+use super::movement::Movement;
+use super::spec::Trigger;
 use super::tiles::Tile;
+use super::world::World;
 use crate::input::{Fault, Random};
-use crate::{Action, limits};
+use crate::limits;
+use crate::mdp::{Action, Table};
+
+fn within(size: f64, limit: u64, what: &str) -> Result<(), Fault> {
+    if size <= limit as f64 {
+        return Ok(());
+    }
+    Err(Fault::new(format!("up to {size} {what} is over the limit of {limit}")))
+}
 
 impl World {
     /// Counts outcomes generously: as if every move could reach the tile with the most of them.
     pub(super) fn check_size(&self) -> Result<(), Fault> {
-        let count = |random: &Random| random.choices().len() as f64;
-        let rewards = |tile: &Tile| tile.reward.as_ref().map_or(1.0, count);
-        let landings = |tile: &Tile| tile.jump.map_or(0, |target| self.tiles[target].cells.len()) as f64;
         let used = self.tiles.iter().filter(|tile| tile.count > 0 && !tile.wall);
         let most = |of: &dyn Fn(&Tile) -> f64| used.clone().map(of).fold(1.0, f64::max);
+        let over_cells =
+            |of: &dyn Fn(&Tile) -> f64| used.clone().map(|tile| tile.count as f64 * of(tile)).sum();
 
-        let on_entry = most(&|tile| if tile.on == super::Trigger::Enter { rewards(tile) } else { 1.0 });
-        let per_cell = |tile: &Tile| {
-            let slips = tile.slip.unwrap_or(self.rules.slip).branches(Action::Up, 4).count() as f64;
-            let gusts = tile.wind.as_ref().map_or(1.0, |wind| count(&wind.cells));
-            let on_leaving = if tile.on == super::Trigger::Leave { rewards(tile) } else { 1.0 };
+        let count = |random: &Random| random.choices().len() as f64;
+        let gusts = |tile: &Tile| tile.wind.as_ref().map_or(1.0, |wind| count(&wind.cells));
+        let rewards = |tile: &Tile, on| tile.reward.as_ref().filter(|_| tile.on == on).map_or(1.0, count);
+        let on_entry = most(&|tile| rewards(tile, Trigger::Enter));
+        let outcomes = |tile: &Tile| {
             let actions = (self.rules.moves + usize::from(self.rules.stay)) as f64;
-            actions * slips * gusts * (on_leaving * on_entry).max(count(&self.rules.step_reward))
+            let slips = tile.slip.unwrap_or(self.rules.slip).branches(Action::Up, 4).count() as f64;
+            let paid = (rewards(tile, Trigger::Leave) * on_entry).max(count(&self.rules.step_reward));
+            actions * slips * gusts(tile) * paid
         };
-        let sizes = [
-            (
-                used.clone().map(|tile| tile.count as f64 * landings(tile)).sum(),
-                limits::JUMP_PAIRS,
-                "pairs of a jump cell and a landing cell",
-            ),
-            (most(&per_cell) * most(&landings), limits::OUTCOMES_PER_CELL, "outcomes in one cell"),
-            (used.clone().map(|tile| tile.count as f64 * per_cell(tile)).sum(), limits::OUTCOMES, "outcomes"),
-        ];
-        match sizes.into_iter().find(|&(size, limit, _)| size > limit as f64) {
-            Some((size, limit, what)) => {
-                Err(Fault::new(format!("up to {size} {what} is over the limit of {limit}")).under(["world"]))
-            }
-            None => Ok(()),
+        let landings = most(&|tile| {
+            let landings = tile.jump.map(|target| self.tiles[target].cells.len());
+            landings.filter(|&landings| landings <= Table::WIDE_JUMP).unwrap_or(1) as f64
+        });
+        within(most(&outcomes) * landings, limits::OUTCOMES_PER_STATE as u64, "outcomes in one cell")?;
+        within(over_cells(&outcomes), limits::OUTCOMES, "outcomes")?;
+        within(over_cells(&gusts) * self.rules.moves as f64, limits::MOVES, "moves times strengths of wind")?;
+
+        // In still air each move is blocked or enters some tile, so few tiles can make only few rows.
+        let surroundings = (used.clone().count() as f64 + 1.0).powi(self.rules.moves as i32);
+        let rows =
+            |tile: &Tile| (tile.count as f64).min(tile.wind.as_ref().map_or(surroundings, |_| f64::MAX));
+        let stored: f64 = used.clone().map(|tile| rows(tile) * outcomes(tile) * landings).sum();
+        if stored <= limits::STORED_OUTCOMES as f64 || self.distinct_rows_fit() {
+            return Ok(());
         }
+        Err(Fault::new(format!(
+            "the outcomes of cells with different surroundings are over the limit of {}; \
+             use fewer kinds of tile, or fewer random rewards or strengths of wind",
+            limits::STORED_OUTCOMES
+        )))
+    }
+
+    /// Counts the outcomes that the table would store, keeping only a hash of each row.
+    fn distinct_rows_fit(&self) -> bool {
+        let (movement, compiler, actions) = (Movement::new(self), RowCompiler::new(self), self.actions());
+        let (mut seen, mut arrivals, mut outcomes) = (FxHashSet::default(), Vec::new(), Vec::new());
+        let mut stored = 0;
+        movement.positions().enumerate().filter(|&(state, _)| self.is_active(state)).all(|(_, position)| {
+            movement.list_arrivals(position, &mut arrivals);
+            if seen.insert(FxBuildHasher.hash_one(&arrivals)) {
+                actions.iter().for_each(|&action| compiler.add_outcomes(&arrivals, action, &mut outcomes));
+                stored += outcomes.drain(..).len();
+            }
+            stored <= limits::STORED_OUTCOMES
+        })
     }
 }

@@ -1,11 +1,12 @@
 //! `[world]` and `[tiles]` as they are written.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::generate::Generator;
-use crate::Action;
+use super::moves::Direction;
 use crate::input::{Form, Fraction, Random, Real};
+use crate::mdp::{Action, normaliser};
 
 /// `[row, col]`, from 0 at the top left.
 pub(super) type Coordinates = [i64; 2];
@@ -71,7 +72,7 @@ pub struct TileSpec {
     pub(super) at: Vec<Coordinates>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Trigger {
     /// On the step into the cell.
@@ -81,28 +82,13 @@ pub(super) enum Trigger {
     Leave,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Wind {
     /// Where the wind blows to.
     pub towards: Direction,
     /// How many cells it pushes.
     pub cells: Random,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Direction {
-    Up,
-    Down,
-    Left,
-    Right,
-}
-
-impl Direction {
-    pub fn offset(self) -> (i32, i32) {
-        Action::ALL[self as usize].offset()
-    }
 }
 
 /// The chance of each way a move can go, seen from the chosen direction. They sum to 1.
@@ -117,9 +103,9 @@ struct SlipTable {
 }
 
 /// A number p (forward 1 - p, each side p / 2), or `{ forward, left, right, back, stay }`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "Form<Fraction, SlipTable>")]
-pub(super) struct Slip([Real; 5]);
+pub(super) struct Slip(pub [Real; 5]);
 
 impl Slip {
     pub const NONE: Slip = Slip([Real(1.0), Real(0.0), Real(0.0), Real(0.0), Real(0.0)]);
@@ -145,12 +131,10 @@ impl TryFrom<Form<Fraction, SlipTable>> for Slip {
             Form::Long(t) => [t.forward, t.left, t.right, t.back, t.stay].map(Fraction::get),
         };
         let sum: f64 = chances.iter().sum();
-        if (sum - 1.0).abs() > 1e-9 {
+        let Some(scale) = normaliser(sum) else {
             let shown = (sum * 1e12).round() / 1e12;
             return Err(format!("the probabilities sum to {shown}, not 1 (a third can be written \"1/3\")"));
-        }
-        // Dividing by a sum that is off only by rounding would spoil round figures such as 0.7.
-        let scale = if (sum - 1.0).abs() <= 2.0 * f64::EPSILON { 1.0 } else { sum };
+        };
         Ok(Self(chances.map(|chance| Real(chance / scale))))
     }
 }

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::spec::{Coordinates, Slip, TileSpec, Trigger, Wind};
 use crate::input::{Fault, Node, Random, Value, suggestion};
 use crate::limits;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Tile {
     pub name: Arc<str>,
+    /// Whether `[tiles]` has it, as opposed to its being only built in.
+    pub is_written: bool,
     pub wall: bool,
     pub start: bool,
     pub reward: Option<Random>,
@@ -57,7 +57,7 @@ pub(super) struct Tiles {
     pub placements: Vec<Vec<Coordinates>>,
 }
 
-pub(super) fn position(tiles: &[Tile], name: &str) -> Option<usize> {
+pub(super) fn index_of(tiles: &[Tile], name: &str) -> Option<usize> {
     tiles.binary_search_by(|tile| (*tile.name).cmp(name)).ok()
 }
 
@@ -75,6 +75,7 @@ pub(super) fn read(table: Option<&Node>, generated: bool) -> Result<Tiles, Fault
         specs.push((name.clone(), node.read::<TileSpec>().map_err(|fault| fault.under([name]))?));
     }
     let built_in: &[&str] = if generated { &[".", "#", "S", "G", "H"] } else { &[".", "#", "S"] };
+    let is_written = |name: &str| !built_in.contains(&name) || entries.iter().any(|(key, _)| &**key == name);
     for &name in built_in {
         let at = specs.iter().position(|(written, _)| &**written == name).unwrap_or_else(|| {
             specs.push((name.into(), TileSpec::default()));
@@ -98,11 +99,8 @@ pub(super) fn read(table: Option<&Node>, generated: bool) -> Result<Tiles, Fault
     let names: Vec<&str> = specs.iter().map(|(name, _)| &**name).collect();
     let jumps = specs.iter().map(|(name, spec)| check(spec, &names).map_err(|fault| fault.under([name])));
     let jumps = jumps.collect::<Result<Vec<_>, _>>()?;
-    if specs.iter().filter(|(_, spec)| spec.terminal == Some(true)).count() > limits::TERMINAL_TILES {
-        return Err(Fault::new(format!(
-            "the terminal tiles are over the limit of {}",
-            limits::TERMINAL_TILES
-        )));
+    if specs.iter().filter(|(_, spec)| spec.terminal == Some(true)).count() > limits::ENDINGS {
+        return Err(Fault::new(format!("the terminal tiles are over the limit of {}", limits::ENDINGS)));
     }
     let mut endings = 0..;
     let (list, placements) = std::iter::zip(specs, jumps)
@@ -110,10 +108,8 @@ pub(super) fn read(table: Option<&Node>, generated: bool) -> Result<Tiles, Fault
             let TileSpec { reward, terminal, on, slip, wind, start, wall, at, .. } = spec;
             let (wall, start) = (wall == Some(true), start == Some(true));
             let ending = if terminal == Some(true) { endings.next() } else { None };
-            (
-                Tile { name, wall, start, reward, ending, jump, on, slip, wind, count: 0, cells: Vec::new() },
-                at,
-            )
+            let (is_written, count, cells) = (is_written(&name), 0, Vec::new());
+            (Tile { name, is_written, wall, start, reward, ending, jump, on, slip, wind, count, cells }, at)
         })
         .unzip();
     Ok(Tiles { list, placements })

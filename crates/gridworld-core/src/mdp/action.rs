@@ -1,12 +1,12 @@
-//! The moves an agent can choose.
+//! What an agent can choose.
 
 use serde::{Deserialize, Serialize};
 
-/// The most actions a world can have: eight moves and `stay`.
-pub const MAX_ACTIONS: usize = 9;
+/// The most actions a table can have, which is what an [`ActionSet`] holds.
+pub const MAX_ACTIONS: usize = u16::BITS as usize;
 
-/// A move on the grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// An action. [`Table::action_name`](crate::Table::action_name) names any of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs)]
 pub enum Action {
     Up,
@@ -18,39 +18,35 @@ pub enum Action {
     DownLeft,
     DownRight,
     Stay,
+    /// An action that is no move on a grid, by its position among its table's actions.
+    Other(u8),
 }
 
 use Action::*;
 
 impl Action {
-    /// Every action, in the order that tables list them.
-    pub const ALL: [Action; MAX_ACTIONS] =
-        [Up, Down, Left, Right, UpLeft, UpRight, DownLeft, DownRight, Stay];
+    /// The moves on a grid, in the order that worlds list them.
+    pub const MOVES: [Action; 9] = [Up, Down, Left, Right, UpLeft, UpRight, DownLeft, DownRight, Stay];
 
-    /// The name used in result files.
-    pub fn name(self) -> &'static str {
-        ["up", "down", "left", "right", "up_left", "up_right", "down_left", "down_right", "stay"]
-            [self as usize]
+    /// A move's name in result files. Only its table knows the name of another action.
+    pub fn name(self) -> Option<&'static str> {
+        Some(match self {
+            Up => "up",
+            Down => "down",
+            Left => "left",
+            Right => "right",
+            UpLeft => "up_left",
+            UpRight => "up_right",
+            DownLeft => "down_left",
+            DownRight => "down_right",
+            Stay => "stay",
+            Other(_) => return None,
+        })
     }
 
-    /// The symbol used in drawings.
-    pub fn arrow(self) -> char {
-        ['↑', '↓', '←', '→', '↖', '↗', '↙', '↘', 'o'][self as usize]
-    }
-
-    /// The change in row and column.
-    pub fn offset(self) -> (i32, i32) {
-        [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1), (0, 0)][self as usize]
-    }
-
-    pub(crate) fn is_diagonal(self) -> bool {
-        matches!(self, UpLeft | UpRight | DownLeft | DownRight)
-    }
-
-    /// This move turned clockwise by a number of eighths of a circle.
-    pub(crate) fn turned(self, eighths: usize) -> Action {
-        const CLOCKWISE: [Action; 8] = [Up, UpRight, Right, DownRight, Down, DownLeft, Left, UpLeft];
-        CLOCKWISE.iter().position(|&action| action == self).map_or(self, |at| CLOCKWISE[(at + eighths) % 8])
+    /// The move of this name.
+    pub fn from_name(name: &str) -> Option<Action> {
+        Self::MOVES.into_iter().find(|action| action.name() == Some(name))
     }
 }
 
@@ -65,7 +61,7 @@ impl ActionSet {
     /// The first `count` actions.
     #[inline]
     pub fn all(count: usize) -> Self {
-        Self((1 << count) - 1)
+        Self(((1u32 << count) - 1) as u16)
     }
 
     /// One action alone.

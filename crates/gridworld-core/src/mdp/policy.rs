@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::action::ActionSet;
+use super::action::{ActionSet, MAX_ACTIONS};
 
 /// A chance for each action in each state.
 ///
@@ -20,8 +20,7 @@ impl Policy {
     /// A state whose weights are all 0 has no action. `None` if a weight is negative or not finite, or if
     /// the weights are not whole rows of `actions`.
     pub fn weighted(actions: usize, mut weights: Vec<f64>) -> Option<Self> {
-        let is_shaped =
-            (1..=super::action::MAX_ACTIONS).contains(&actions) && weights.len().is_multiple_of(actions);
+        let is_shaped = (1..=MAX_ACTIONS).contains(&actions) && weights.len().is_multiple_of(actions);
         if !is_shaped || !weights.iter().all(|weight| (0.0..f64::INFINITY).contains(weight)) {
             return None;
         }

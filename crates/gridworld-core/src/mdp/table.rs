@@ -3,68 +3,11 @@
 //! Successors are stored as offsets from the state, so all states with the same surroundings share one
 //! [`Row`], and a state costs four bytes.
 
-use crate::{Action, ActionSet};
+use std::ops::Range;
 
-/// Where an outcome leads: an offset from the current state, or one fixed state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Target {
-    relative: u32,
-    offset: u32,
-}
-
-impl Target {
-    /// The current state itself.
-    pub const HERE: Target = Target::relative(0);
-
-    pub(crate) const fn relative(offset: i32) -> Self {
-        Self { relative: u32::MAX, offset: offset as u32 }
-    }
-
-    /// Always leads to `state`.
-    pub fn fixed(state: u32) -> Self {
-        Self { relative: 0, offset: state }
-    }
-
-    /// The state this leads to from `state`.
-    #[inline]
-    pub fn from(self, state: usize) -> usize {
-        (state as u32 & self.relative).wrapping_add(self.offset) as usize
-    }
-
-    /// The offset from the current state, unless the target is fixed.
-    pub fn offset(self) -> Option<i32> {
-        (self.relative != 0).then_some(self.offset as i32)
-    }
-}
-
-/// One thing that can happen after an action. Each value of a random reward is an outcome of its own.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Outcome {
-    /// Above zero. An action's outcomes sum to 1 up to rounding.
-    pub probability: f64,
-    /// The reward paid.
-    pub reward: f64,
-    /// Where the agent lands.
-    pub target: Target,
-    /// If the episode ends, how: an index into [`Table::endings`].
-    pub ending: Option<u16>,
-    /// The move really made, after any slip.
-    pub taken: Action,
-}
-
-impl Outcome {
-    /// The state this leads to from `state`.
-    #[inline]
-    pub fn next(&self, state: usize) -> usize {
-        self.target.from(state)
-    }
-
-    /// Whether the episode ends.
-    #[inline]
-    pub fn ends(&self) -> bool {
-        self.ending.is_some()
-    }
-}
+use super::action::{Action, ActionSet};
+use super::outcome::{Outcome, Target};
+use super::policy::Policy;
 
 /// The outcomes of every action in a state.
 #[derive(Clone, Copy, Debug)]
@@ -101,13 +44,22 @@ impl<'t> Row<'t> {
     }
 }
 
-/// A finite Markov decision process.
+/// A finite Markov decision process, from a [`World`](crate::World) or a
+/// [`TableBuilder`](crate::TableBuilder).
+///
+/// Its nodes are the states, and after them any chance nodes. A jump to many landings is one outcome that
+/// leads to a chance node, so m jumps to n landings take m + n edges. The agent passes straight on to one
+/// of the node's [landings](Table::landings), each equally likely, with no reward, discount or step.
 #[derive(Clone, Debug)]
 pub struct Table {
     gamma: f64,
     actions: Vec<Action>,
+    /// The names that a builder was given.
+    pub(super) action_names: Vec<String>,
     starts: Vec<u32>,
     endings: Vec<String>,
+    /// Those of each chance node.
+    pub(crate) landings: Vec<Vec<u32>>,
     pub(crate) row_ids: Vec<u32>,
     outcomes: Vec<Outcome>,
     first_outcome: Vec<usize>,
@@ -117,6 +69,10 @@ pub struct Table {
 }
 
 impl Table {
+    /// A jump to more landings than this goes through a chance node. Up to here, an outcome for each landing
+    /// costs little, and spares solvers the extra node.
+    pub const WIDE_JUMP: usize = 32;
+
     /// The row of states that are never occupied.
     pub(crate) const ABSENT: u32 = 0;
     /// The row of states where the episode has ended.
@@ -131,8 +87,10 @@ impl Table {
         }
         Self {
             gamma,
+            action_names: Vec::new(),
             starts,
             endings,
+            landings: Vec::new(),
             row_ids: Vec::new(),
             outcomes: Vec::with_capacity(256),
             first_outcome: reserved(128, 0, 2 * actions.len() + 1),
@@ -143,7 +101,7 @@ impl Table {
         }
     }
 
-    /// Adds a row and returns its id. `fill` appends the outcomes of one action.
+    /// Adds a row and returns its id. `fill` appends the outcomes of each action in turn.
     pub(crate) fn push_row(&mut self, mut fill: impl FnMut(Action, &mut Vec<Outcome>)) -> u32 {
         let (id, first_outcome, first_successor) =
             (self.rows().len(), self.outcomes.len(), self.successors.len());
@@ -189,10 +147,62 @@ impl Table {
         self.row_ids.len()
     }
 
+    /// How many states and chance nodes there are.
+    #[inline]
+    pub fn nodes(&self) -> usize {
+        self.states() + self.landings.len()
+    }
+
+    /// The numbers of the chance nodes. They have no row.
+    #[inline]
+    pub fn chance_nodes(&self) -> Range<usize> {
+        self.states()..self.nodes()
+    }
+
+    /// The active states that a chance node leads to, in ascending order; none if `node` is a state.
+    #[inline]
+    pub fn landings(&self, node: usize) -> &[u32] {
+        node.checked_sub(self.states()).map_or(&[], |index| &self.landings[index])
+    }
+
+    /// Gives each chance node the mean of its landings' values. `values` has an entry for every node.
+    pub fn average_landings(&self, values: &mut [f64]) {
+        for node in self.chance_nodes() {
+            values[node] = mean_over(self.landings(node), values);
+        }
+    }
+
+    /// `outcomes`, with one outcome for each landing in place of any that leads to a chance node.
+    pub fn spelled_out(&self, outcomes: &[Outcome]) -> impl Iterator<Item = Outcome> + Clone {
+        outcomes.iter().flat_map(|outcome| {
+            let is_fixed = outcome.target.offset().is_none();
+            let landings = if is_fixed { self.landings(outcome.next(0)) } else { &[] };
+            landings.is_empty().then_some(*outcome).into_iter().chain(outcome.spread_over(landings))
+        })
+    }
+
     /// The actions, which every active state offers.
     #[inline]
     pub fn actions(&self) -> &[Action] {
         &self.actions
+    }
+
+    /// The name of one of the actions, or of an [`Outcome::taken`].
+    pub fn action_name(&self, action: Action) -> &str {
+        match action {
+            Action::Other(index) => &self.action_names[usize::from(index)],
+            _ => action.name().expect("every move has a name"),
+        }
+    }
+
+    /// The names of the actions, in order.
+    pub fn action_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.actions.iter().map(|&action| self.action_name(action))
+    }
+
+    /// The policy that picks among all actions.
+    pub fn uniform_policy(&self) -> Policy {
+        (0..self.states()).map(|state| self.actions_in(state)).collect()
     }
 
     /// The actions open in `state`: all of them if it is active, or none.
@@ -247,7 +257,10 @@ impl Table {
 
     /// The mean of `values` over the start states, if there are any.
     pub fn at_start(&self, values: &[f64]) -> Option<f64> {
-        let total = self.starts.iter().map(|&state| values[state as usize]).reduce(|a, b| a + b)?;
-        Some(total / self.starts.len() as f64)
+        (!self.starts.is_empty()).then(|| mean_over(&self.starts, values))
     }
+}
+
+fn mean_over(states: &[u32], values: &[f64]) -> f64 {
+    states.iter().map(|&state| values[state as usize]).sum::<f64>() / states.len() as f64
 }

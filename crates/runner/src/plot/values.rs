@@ -71,8 +71,7 @@ impl Grid {
             let state = sheet.count(state_at)? as usize;
             if sheet.count(run_at)? == run && state < cells && world.is_active(state) {
                 values[state] = sheet.field(value_at).parse().unwrap_or(f64::NAN);
-                actions[state] =
-                    Action::ALL.into_iter().find(|action| action.name() == sheet.field(action_at));
+                actions[state] = Action::from_name(&sheet.field(action_at));
             }
         }
         Ok(Self { scale: Scale::of(values.iter().copied()), world, values, actions })
@@ -111,7 +110,7 @@ impl Grid {
             .flat_map(|row| sample(columns).map(move |column| row * columns + column))
         {
             let (Some(action), (x, y)) = (self.actions[state], self.centre(frame, state)) else { continue };
-            let (down, right) = action.offset();
+            let (down, right) = action.offset().unwrap_or_default();
             let length = reach / f64::from(down * down + right * right).max(1.0).sqrt();
             let (dx, dy) = if action == Action::Stay {
                 (0.4 * reach, 0.0)

@@ -66,7 +66,7 @@ pub(super) fn header(file: File, scenario: &Scenario) -> Vec<u8> {
             let actions = scenario.survey.actions().filter(|_| scenario.output.q_values);
             vec![
                 words("run state row col value action best_actions"),
-                actions.map(|a| format!("q_{}", a.name())).collect(),
+                actions.map(|a| format!("q_{}", a.name().unwrap_or_default())).collect(),
             ]
         }
         File::Curves => {
@@ -252,7 +252,8 @@ pub(super) fn value_rows(
                 Some(cells.policy[state]).filter(|policy| policy.len() == 1).unwrap_or(ActionSet::EMPTY);
             for set in [chosen, cells.ties[state]] {
                 for (nth, action) in set.iter().enumerate() {
-                    line.fields(if nth == 0 { b"" } else { b"|" }).fields(actions[action].name().as_bytes());
+                    line.fields(if nth == 0 { b"" } else { b"|" })
+                        .fields(actions[action].name().unwrap_or_default().as_bytes());
                 }
                 line.word("");
             }

@@ -102,8 +102,11 @@ impl Solver {
 /// The policy that `[policy_evaluation]` follows in `world`.
 pub fn evaluated_policy(world: &World, drawn: Option<&str>) -> Result<Vec<ActionSet>, Fault> {
     match drawn {
-        Some(rows) => world.read_policy(rows).map_err(|fault| fault.under(["policy_evaluation", "policy"])),
-        None => Ok(world.uniform_policy()),
+        Some(rows) => world
+            .read_policy(rows)
+            .map(Into::into)
+            .map_err(|fault| fault.under(["policy_evaluation", "policy"])),
+        None => Ok(world.uniform_policy().into()),
     }
 }
 

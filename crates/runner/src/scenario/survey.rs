@@ -16,7 +16,7 @@ pub struct Survey {
     pub states: Option<(usize, usize)>,
     /// The terminal tiles that are on some grid.
     pub endings: BTreeSet<String>,
-    /// The actions of some world, a bit for each of [`Action::ALL`].
+    /// The actions of some world, a bit for each of [`Action::MOVES`].
     actions: u16,
     /// The largest budget of any learner, in episodes and in steps.
     pub budgets: (u64, u64),
@@ -58,7 +58,11 @@ impl Survey {
     }
 
     pub fn actions(&self) -> impl Iterator<Item = Action> {
-        Action::ALL.into_iter().filter(|&action| self.actions >> action as u16 & 1 == 1)
+        Action::MOVES
+            .into_iter()
+            .zip(0..)
+            .filter(|(_, at)| self.actions >> at & 1 == 1)
+            .map(|(action, _)| action)
     }
 
     pub fn most_states(&self) -> usize {
@@ -72,7 +76,8 @@ impl Survey {
     fn add_world(&mut self, world: &World, added_tiles: &[&str]) {
         let states = world.state_count();
         self.add_states((states, states));
-        world.actions().into_iter().for_each(|action| self.actions |= 1 << action as u16);
+        let actions = world.actions();
+        (0..9).for_each(|at| self.actions |= u16::from(actions.contains(&Action::MOVES[at])) << at);
         let note = |names: &mut BTreeSet<String>, name: &str| {
             if !names.contains(name) && world.has_tile(name) {
                 names.insert(name.to_owned());

@@ -54,12 +54,12 @@ pub fn backup(options: &Backup) -> anyhow::Result<()> {
     let q_values: Vec<f64> =
         (0..table.actions().len()).map(|action| action_value(table, &values, state, action)).collect();
     for (index, action) in table.actions().iter().enumerate() {
-        writeln!(out, "\n{}", action.name())?;
+        writeln!(out, "\n{}", table.action_name(*action))?;
         for outcome in table.row(state).outcomes(index) {
             let next = outcome.next(state);
             let place = format!(
                 "{} to {}{}",
-                outcome.taken.name(),
+                table.action_name(outcome.taken),
                 picked.cell(next),
                 if outcome.ends() { ", ends" } else { "" }
             );
@@ -73,7 +73,7 @@ pub fn backup(options: &Backup) -> anyhow::Result<()> {
     }
     let name = sweeps.map_or("V".to_owned(), |k| format!("V after {}", counted(k + 1, "sweep")));
     let names = |actions: ActionSet, joint| {
-        actions.iter().map(|a| table.actions()[a].name()).collect::<Vec<_>>().join(joint)
+        actions.iter().map(|a| table.action_name(table.actions()[a])).collect::<Vec<_>>().join(joint)
     };
     if let Solver::PolicyEvaluation(..) = picked.solver {
         let taken = solution.policy[state];

@@ -26,12 +26,12 @@ pub fn export(pick: &Pick) -> anyhow::Result<()> {
         let key = |outcome: &Outcome| (outcome.next(state), outcome.ends(), outcome.reward);
         for (index, action) in table.actions().iter().enumerate() {
             outcomes.clear();
-            outcomes.extend(table.row(state).outcomes(index));
+            outcomes.extend(table.spelled_out(table.row(state).outcomes(index)));
             outcomes.sort_by(|a, b| key(a).partial_cmp(&key(b)).expect("rewards are finite"));
             // Different slips can end the same way.
             for alike in outcomes.chunk_by(|a, b| key(a) == key(b)) {
                 let ((next, ends, reward), mut line) = (key(&alike[0]), Line(&mut bytes));
-                line.count(state as u64).word(action.name()).count(next as u64);
+                line.count(state as u64).word(table.action_name(*action)).count(next as u64);
                 line.number(alike.iter().map(|outcome| outcome.probability).sum::<f64>().min(1.0));
                 line.number(reward).word(if ends { "true" } else { "false" }).end();
             }

@@ -118,7 +118,7 @@ impl Picture<'_> {
     fn policy(&self, state: usize) -> Content {
         let others = self.arrows[state].filter(|action| !self.chosen[state].contains(action));
         let arrows: String =
-            self.chosen[state].iter().chain(others.iter()).map(|a| self.actions[a].arrow()).collect();
+            self.chosen[state].iter().chain(others.iter()).filter_map(|a| self.actions[a].arrow()).collect();
         let (cell, text) = (self.world.cell(state), format!("{} {arrows}", self.mark(state)));
         let style = if cell.start || cell.terminal { Style::new().bold() } else { Style::new() };
         (!cell.wall).then(|| (text.trim().to_owned(), style))
@@ -149,7 +149,7 @@ impl Picture<'_> {
             (cell, _) if cell.start => "S".to_owned(),
             (cell, ActionSet::EMPTY) => printable(cell.tile),
             (_, arrows) if arrows.len() > 1 => "+".to_owned(),
-            (_, arrows) => arrows.iter().map(|action| self.actions[action].arrow()).collect(),
+            (_, arrows) => arrows.iter().filter_map(|action| self.actions[action].arrow()).collect(),
         };
         Some((text, if is_marked(&&state) { Style::new().invert() } else { Style::new() }))
     }
@@ -229,7 +229,8 @@ fn conventions(picked: &Picked<'_>) -> Vec<String> {
 fn list_q_values(out: &mut impl Write, picked: &Picked<'_>, cells: &Cells) -> std::io::Result<()> {
     let Some(q_values) = &cells.q_values else { return Ok(()) };
     let (world, actions) = (&picked.site.world, picked.site.world.actions());
-    let names: String = actions.iter().map(|action| format!("{:>12} ", action.name())).collect();
+    let names: String =
+        actions.iter().map(|action| format!("{:>12} ", action.name().unwrap_or_default())).collect();
     writeln!(out, "\n{:<12}{}", "Q (* best)", names.trim_end())?;
     for (state, row) in
         q_values.chunks(actions.len()).enumerate().filter(|(state, _)| world.is_active(*state))

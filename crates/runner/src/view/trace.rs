@@ -112,8 +112,8 @@ fn as_text(
         &state(step.state),
         &short((step.epsilon * 1e6).round() / 1e6),
         if step.explored { "explore" } else { "exploit" },
-        action.name(),
-        if slipped { outcome.taken.name() } else { "-" },
+        table.action_name(action),
+        if slipped { table.action_name(outcome.taken) } else { "-" },
         &state(outcome.next(step.state)),
         &short(reward),
         &update,
@@ -139,8 +139,8 @@ fn as_csv(out: &mut impl Write, picked: &Picked<'_>, table: &Table, step: &Step)
     line.count(step.episode).count(step.number).count(state).count(state / columns).count(state % columns);
     line.number(step.epsilon)
         .word(flag(step.explored))
-        .word(table.actions()[step.action].name())
-        .word(outcome.taken.name());
+        .word(table.action_name(table.actions()[step.action]))
+        .word(table.action_name(outcome.taken));
     line.count(next).count(next / columns).count(next % columns).number(update.reward);
     line.word(flag(outcome.ends())).word(flag(step.truncated)).number(update.old).number(update.alpha);
     line.number(update.discount).number(update.next_value).number(step.update.new_value()).end();

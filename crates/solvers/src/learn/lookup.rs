@@ -25,8 +25,9 @@ const fn words(actions: usize) -> u32 {
         as u32
 }
 
-const _: () =
-    assert!(gridworld_core::limits::CELLS * words(gridworld_core::MAX_ACTIONS) as usize <= u32::MAX as usize);
+const _: () = assert!(
+    gridworld_core::limits::CELLS * words(gridworld_core::Action::MOVES.len()) as usize <= u32::MAX as usize
+);
 
 impl Spot {
     #[inline(always)]

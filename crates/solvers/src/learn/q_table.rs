@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use fearless_simd::{f64x4, prelude::*};
-use gridworld_core::{ActionSet, MAX_ACTIONS};
+use gridworld_core::{Action, ActionSet};
 
 /// What the driver needs of one state. `WIDTH` vectors hold its actions; spare lanes are minus infinity.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub(super) const fn picks_row(width: usize, actions: u32) -> u32 {
 pub(super) fn picks(width: usize) -> &'static [u8] {
     static PICKS: [OnceLock<Vec<u8>>; 3] = [const { OnceLock::new() }; 3];
     PICKS[width - 1].get_or_init(|| {
-        let mut picks = vec![0; picks_row(width, 1 << (4 * width).min(MAX_ACTIONS)) as usize];
+        let mut picks = vec![0; picks_row(width, 1 << (4 * width).min(Action::MOVES.len())) as usize];
         for (bits, row) in picks.chunks_exact_mut(picks_row(width, 1) as usize).enumerate().skip(1) {
             let actions: Vec<u8> = ActionSet(bits as u16).iter().map(|action| action as u8).collect();
             row.chunks_exact_mut(actions.len()).for_each(|part| part.copy_from_slice(&actions));

@@ -75,7 +75,7 @@ impl<'t> Backups<'t> {
     #[inline]
     pub fn of(&self, values: &[f64], state: usize) -> Backup {
         let (table, actions) = (self.table, self.table.actions_in(state));
-        let mut backup = Backup { q: [0.0; 12], actions, best: f64::NEG_INFINITY, size: 0.0 };
+        let mut backup = Backup { q: [0.0; MAX_ACTIONS], actions, best: f64::NEG_INFINITY, size: 0.0 };
         if actions.is_empty() {
             return backup;
         }

@@ -145,7 +145,8 @@ fn a_random_walk_takes_its_closed_form_time() {
     let length = 300;
     let world =
         world(&format!("G{}", ".".repeat(length)), "gamma = 1\nstep_reward = -1", "G = { terminal = true }");
-    let solution = PolicyEvaluation::default().solve(&Model::new(world.table()), world.uniform_policy());
+    let solution =
+        PolicyEvaluation::default().solve(&Model::new(world.table()), world.uniform_policy().into());
     assert_eq!(solution.status, Status::Converged);
     for cell in 1..=length {
         assert!(

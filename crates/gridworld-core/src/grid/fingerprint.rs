@@ -1,0 +1,80 @@
+//! The identity of a world, on which users' stored runs depend.
+//!
+//! The hash is over plain values in postcard's stable wire format, and what is listed here is frozen. A later
+//! setting is appended as `bytes.put(("its.name", value))`, and only when it is not the default. The frozen
+//! part gives its own lengths, so it cannot be confused with what follows. The patterns below name every
+//! field, so that a new one cannot be forgotten.
+
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::moves::Direction;
+use super::rules::Rules;
+use super::spec::{Slip, Trigger, Wind};
+use super::tiles::Tile;
+use super::world::World;
+use crate::input::Random;
+
+struct Encoding(Vec<u8>);
+
+impl Encoding {
+    fn put(&mut self, value: impl Serialize) {
+        self.0 = postcard::to_extend(&value, std::mem::take(&mut self.0)).expect("plain data serializes");
+    }
+
+    fn put_random(&mut self, random: &Random) {
+        self.put(random.choices().len());
+        random.choices().for_each(|choice: (f64, f64)| self.put(choice));
+    }
+
+    fn put_rules(&mut self, rules: &Rules) {
+        let Rules { gamma, step_reward, bump_reward, slip, moves, stay, diagonal_cost, cut_corners } = rules;
+        self.put(gamma);
+        self.put_random(step_reward);
+        self.put((bump_reward, chances(*slip), moves, stay, diagonal_cost, cut_corners));
+    }
+
+    fn put_tile(&mut self, tile: &Tile) {
+        let Tile { name, is_written: _, wall, start, reward, ending, jump, on, slip, wind, count, cells } =
+            tile;
+        self.put((&**name, wall, start, reward.is_some()));
+        reward.iter().for_each(|reward| self.put_random(reward));
+        let trigger: u8 = match on {
+            Trigger::Enter => 0,
+            Trigger::Leave => 1,
+        };
+        self.put((ending, jump, trigger, slip.map(chances), wind.is_some()));
+        if let Some(Wind { towards, cells }) = wind {
+            self.put(match towards {
+                Direction::Up => 0u8,
+                Direction::Down => 1,
+                Direction::Left => 2,
+                Direction::Right => 3,
+            });
+            self.put_random(cells);
+        }
+        self.put((count, cells));
+    }
+}
+
+/// Forward, left, right, back and stay.
+fn chances(slip: Slip) -> [f64; 5] {
+    slip.0.map(|chance| chance.0)
+}
+
+impl World {
+    /// Identifies the world by what it is, however it was written or wherever its map came from.
+    ///
+    /// It is the same in every release.
+    pub fn fingerprint(&self) -> u128 {
+        let World { rules, grid, tiles, starts, barriers, start_is_drawn_and_placed: _ } = self;
+        let mut barriers: Vec<&(u32, u32)> = barriers.iter().collect();
+        barriers.sort_unstable();
+        let mut bytes = Encoding(Vec::with_capacity(self.states() + 512));
+        bytes.put_rules(rules);
+        bytes.put((grid.shape.columns, &grid.cells, tiles.len()));
+        tiles.iter().for_each(|tile| bytes.put_tile(tile));
+        bytes.put((starts, barriers));
+        xxh3_128(&bytes.0)
+    }
+}
