@@ -17,5 +17,8 @@ pub const TILES: usize = 60_000;
 pub const ENDINGS: usize = 256;
 /// Bytes in a scenario or map file.
 pub const FILE_BYTES: u64 = 1 << 28;
+/// Tokens of TOML in a scenario: its keys, values, punctuation and runs of spaces. The parser takes some
+/// hundreds of bytes for each. A string, such as a map, is one token however long it is.
+pub const TOKENS: usize = 1 << 22;
 /// The magnitude of any number, which keeps every sum of rewards finite.
 pub const MAGNITUDE: f64 = 1e100;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::spec::{Coordinates, Slip, TileSpec, Trigger, Wind};
-use crate::input::{Fault, Node, Random, Value, suggestion};
+use crate::input::{Fault, Node, Random, TILE_KEYS, Value, home_of, suggestion};
 use crate::limits;
 
 #[derive(Clone, Debug)]
@@ -72,7 +72,8 @@ pub(super) fn read(table: Option<&Node>, generated: bool) -> Result<Tiles, Fault
     }
     let mut specs = Vec::with_capacity(entries.len() + 5);
     for (name, node) in entries {
-        specs.push((name.clone(), node.read::<TileSpec>().map_err(|fault| fault.under([name]))?));
+        let spec = node.read::<TileSpec>().map_err(|fault| stray_setting(name, node).unwrap_or(fault));
+        specs.push((name.clone(), spec.map_err(|fault| fault.under([name]))?));
     }
     let built_in: &[&str] = if generated { &[".", "#", "S", "G", "H"] } else { &[".", "#", "S"] };
     let is_written = |name: &str| !built_in.contains(&name) || entries.iter().any(|(key, _)| &**key == name);
@@ -113,6 +114,13 @@ pub(super) fn read(table: Option<&Node>, generated: bool) -> Result<Tiles, Fault
         })
         .unzip();
     Ok(Tiles { list, placements })
+}
+
+/// Explains an entry that is no tile, but a setting that was written below the `[tiles]` header.
+fn stray_setting(name: &str, node: &Node) -> Option<Fault> {
+    let is_tile = node.entries().iter().any(|(key, _)| TILE_KEYS.contains(&&**key));
+    let home = home_of(name).filter(|_| !is_tile)?;
+    Some(Fault::new(format!("this is below the [tiles] header, so it is read as a tile; {home}")).on_key())
 }
 
 /// Checks that a tile's keys agree, and finds the tile it jumps to among the sorted `names`.

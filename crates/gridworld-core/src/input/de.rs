@@ -3,18 +3,26 @@
 use std::sync::Arc;
 
 use serde::de::value::BorrowedStrDeserializer;
-use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::{Fault, Node, Value};
+use super::fault::Fault;
+use super::node::{Node, Value};
+use super::syntax::number_advice;
 
 impl Node {
+    /// Reads this value as a `T`.
+    pub fn read<'n, T: Deserialize<'n>>(&'n self) -> Result<T, Fault> {
+        T::deserialize(self)
+    }
+
     fn mismatch(&self, expected: &str) -> Fault {
         let found = match &self.value {
             Value::List(_) => "a list (a list of values to try belongs under [sweep])".to_owned(),
             Value::Table(_) => "a table".to_owned(),
             _ => self.to_toml().to_string().chars().take(60).collect(),
         };
-        Fault::new(format!("expected {expected}, found {found}"))
+        let advice = if let Value::Text(text) = &self.value { number_advice(text) } else { None };
+        Fault::new(format!("expected {expected}, found {found}{}", advice.unwrap_or_default()))
     }
 
     /// An integer, or a float such as `1e6` that is one.

@@ -1,37 +1,16 @@
 //! A parsed file, with the texts that its values came from.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
 
-use toml::de::{DeTable, DeValue};
+use toml::de::DeValue;
 
-use super::{Error, Fault, Node, Real, Value};
-use crate::limits;
-
-/// Reads UTF-8, or UTF-16 with a byte-order mark.
-pub fn read_text(path: &Path) -> io::Result<String> {
-    let too_large = || io::Error::other(format!("it is over the limit of {} MiB", limits::FILE_BYTES >> 20));
-    let file = File::open(path)?;
-    if file.metadata()?.len() > limits::FILE_BYTES {
-        return Err(too_large());
-    }
-    let mut bytes = Vec::new();
-    // A pipe has no length to check beforehand.
-    if file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > limits::FILE_BYTES {
-        return Err(too_large());
-    }
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if malformed || text.contains('\0') {
-        let line = text.lines().position(|line| line.contains(['\0', char::REPLACEMENT_CHARACTER]));
-        return Err(io::Error::other(format!(
-            "line {} is not UTF-8 text; save it as UTF-8",
-            line.unwrap_or(0) + 1
-        )));
-    }
-    Ok(text.into_owned())
-}
+use super::error::Error;
+use super::fault::{Fault, Focus};
+use super::location::{Location, from_line};
+use super::node::{Node, Value};
+use super::text::read_text;
+use super::{path, syntax};
 
 #[derive(Clone, Debug)]
 struct Source {
@@ -40,8 +19,12 @@ struct Source {
 }
 
 impl Source {
-    fn error(&self, message: &str, span: Range<usize>) -> Error {
-        Error::quoting(message, &self.name, &self.text, span)
+    fn error(&self, fault: Fault, span: Range<usize>) -> Error {
+        fault.at(Location::of_span(&self.name, &self.text, span)).into()
+    }
+
+    fn refuse(&self, (cause, span): (impl Into<String>, Range<usize>)) -> Error {
+        self.error(Fault::new(cause), span)
     }
 }
 
@@ -58,101 +41,77 @@ impl Document {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
         let text = read_text(path).map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
-        Self::parse(&name, &text)
+        Self::from_source(Source { name, text })
     }
 
     /// Parses `text`, which errors will call `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        let source = Source { name: name.to_owned(), text: text.to_owned() };
-        let table = DeTable::parse(text).map_err(|error| {
-            let span = error.span().unwrap_or(0..0);
-            let hint = hint(
-                text.get(span.start..)
-                    .and_then(|rest| rest.split(['\n', ',', '}', ']']).next())
-                    .unwrap_or(""),
-            );
-            source.error(&format!("not valid TOML: {}{hint}", error.message()), span)
-        })?;
-        let root =
-            Node::from_table(table.get_ref(), 0..0, 0).map_err(|(why, span)| source.error(why, span))?;
+        Self::from_source(Source { name: name.to_owned(), text: text.to_owned() })
+    }
+
+    fn from_source(source: Source) -> Result<Self, Error> {
+        let table = syntax::parse(&source.text).map_err(|why| source.refuse(why))?;
+        let root = Node::from_table(&table, 0..0, 0).map_err(|why| source.refuse(why))?;
+        drop(table);
         Ok(Self { root, sources: vec![source] })
     }
 
     /// Parses `PATH=VALUE` from outside the file. A value that is not TOML is taken as text.
     pub fn parse_assignment(&mut self, name: &str, assignment: &str) -> Result<(Vec<String>, Node), Error> {
+        const USAGE: &str = "expected PATH=VALUE, as in world.gamma=0.9; keep the shell from removing the \
+                             quotes of an odd key, as in 'tiles.\".\".reward=1' or 'tiles.\"\\\"\".reward=1'";
+        /// Each try reads the path again, and no key that someone types has this many `=`.
+        const MOST_TRIES: usize = 32;
         let source = Source { name: name.to_owned(), text: assignment.to_owned() };
-        let malformed = || source.error("expected PATH=VALUE, as in world.gamma=0.9", 0..assignment.len());
-        let (key, value) = assignment.split_once('=').ok_or_else(malformed)?;
-        let path = Self::parse_path(key).ok_or_else(malformed)?;
-        let value = value.trim_start();
+        // A key may hold `=`, so the path ends at the first one that follows a whole path.
+        let mut ends = assignment.match_indices('=').take(MOST_TRIES).map(|(at, _)| at);
+        let (path, key_end) = ends
+            .find_map(|end| Some((path::parse(&assignment[..end])?, end)))
+            .ok_or_else(|| source.refuse((USAGE, 0..assignment.len())))?;
+        let value = assignment[key_end + 1..].trim_start();
         let value_start = assignment.len() - value.len();
         // Padding makes the parser's spans point into the whole assignment.
         let padded = format!("v={}{value}", " ".repeat(value_start - 2));
-        let parsed = DeTable::parse(&padded).map(|table| table.into_inner().into_iter().next());
-        let parsed = match parsed {
+        let parsed = match syntax::parse(&padded).map(|table| table.into_iter().next()) {
             Ok(Some((_, parsed))) => parsed,
-            Err(error) if value.starts_with(['[', '{', '"']) => {
-                return Err(source.error(error.message(), error.span().unwrap_or(0..0)));
-            }
+            Err(why) if value.starts_with(['[', '{', '"']) => return Err(source.refuse(why)),
             _ => toml::Spanned::new(value_start..assignment.len(), DeValue::String(value.into())),
         };
-        let node =
-            Node::from_value(&parsed, self.sources.len()).map_err(|(why, span)| source.error(why, span))?;
+        let node = Node::from_value(&parsed, self.sources.len()).map_err(|why| source.refuse(why))?;
         self.sources.push(source);
-        Ok((path, Node { key_span: 0..key.len(), ..node }))
+        Ok((path, Node { key_span: 0..key_end, ..node }))
     }
 
-    /// Splits a dotted path such as `tiles."#".reward` into its keys.
+    /// Splits a dotted path such as `tiles."#".reward` into its keys, of which there may be 16.
+    ///
+    /// Quotes are needed only round a dot. A key that holds `"` is written as in TOML: `tiles.'"'.reward`.
     pub fn parse_path(dotted: &str) -> Option<Vec<String>> {
-        let mut path = vec![String::new()];
-        let mut quoted = false;
-        for character in dotted.trim().chars() {
-            match character {
-                '"' => quoted = !quoted,
-                '.' if !quoted => path.push(String::new()),
-                _ => path.last_mut()?.push(character),
-            }
-        }
-        (!quoted && path.len() <= 16 && path.iter().all(|key| !key.is_empty())).then_some(path)
+        path::parse(dotted)
+    }
+
+    /// Joins any keys into a path that [`Document::parse_path`] splits into them again.
+    pub fn format_path(path: &[String]) -> String {
+        path::format(path)
     }
 
     /// Ties `fault` to its line. `root` is this document's root, or a changed copy of it.
     pub fn explain(&self, root: &Node, fault: &Fault) -> Error {
-        let message = fault.to_string();
-        if let Some((name, text)) = fault.file.as_deref() {
-            return Error::quoting(&message, name, text, line_span(text, fault.line.unwrap_or(0)));
-        }
-        let node =
-            (0..=fault.path.len()).rev().find_map(|depth| root.find(&fault.path[..depth])).unwrap_or(root);
-        let source = &self.sources[node.source];
-        let written = &source.text[node.span.clone()];
-        let span = match (fault.line, &node.value) {
-            (Some(line), Value::Text(_)) if written.contains('\n') => {
+        let path = fault.path();
+        let node = (0..=path.len()).rev().find_map(|depth| root.find(&path[..depth])).unwrap_or(root);
+        let Some(source) = self.sources.get(node.source) else { return fault.clone().into() };
+        let written = source.text.get(node.span.clone()).unwrap_or("");
+        let span = match (&fault.focus, &node.value) {
+            (Focus::At(_), _) => return fault.clone().into(),
+            (Focus::Line(line), Value::Text(_)) if written.contains('\n') => {
                 // TOML drops a line break that follows the opening quotes.
-                let dropped = usize::from(written[3..].starts_with(['\r', '\n']));
-                let within = line_span(written, line + dropped);
+                let quoted = written.strip_prefix("\"\"\"").or_else(|| written.strip_prefix("'''"));
+                let dropped = usize::from(quoted.is_some_and(|text| text.starts_with(['\r', '\n'])));
+                let within = from_line(written, line + dropped);
                 node.span.start + within.start..node.span.start + within.end
             }
-            _ if fault.on_key => node.key_span.clone(),
+            (Focus::Key, _) => node.key_span.clone(),
             _ => node.span.clone(),
         };
-        source.error(&message, span)
+        source.error(fault.clone(), span)
     }
-}
-
-/// Advice for the `text` at which parsing failed, where the parser's own message does not show the cause.
-fn hint(text: &str) -> &'static str {
-    match text.split([' ', '#']).next().unwrap_or(text) {
-        word if Real::parse(word).is_some() && word.contains('/') => {
-            "; write a fraction in quotes, as in \"1/3\""
-        }
-        word if word.contains('\u{a0}') => "; there is a no-break space here, so retype it",
-        word if word.starts_with(['“', '”', '‘', '’']) => "; use straight quotes",
-        word if !word.is_ascii() => "; put a name with such characters in quotes, as in \"é\" = { ... }",
-        _ => "",
-    }
-}
-
-fn line_span(text: &str, line: usize) -> Range<usize> {
-    text.split_inclusive('\n').take(line).map(str::len).sum()..text.len()
 }

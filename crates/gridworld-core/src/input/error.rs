@@ -1,118 +1,68 @@
-//! What is wrong with an input, and where.
+//! A mistake with its place, and how it is shown.
 
 use std::fmt::{self, Display};
-use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-/// A mistake at a key, not yet tied to a file. [`Document::explain`](super::Document::explain) ties it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Fault {
-    pub(super) message: String,
-    pub(super) path: Vec<String>,
-    pub(super) on_key: bool,
-    /// The line within a multi-line string, from 0.
-    pub(super) line: Option<usize>,
-    /// The name and text of another file, if the mistake is in there.
-    pub(super) file: Option<Box<(String, String)>>,
-}
+use super::fault::{Fault, Focus};
+use super::location::Location;
+use super::text::{is_unprintable, printable};
 
-impl Fault {
-    /// A mistake in the value at hand.
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), path: Vec::new(), on_key: false, line: None, file: None }
-    }
+/// The renderer shows only a terminal's width of a line, but measures all that it is given.
+const MOST_SHOWN: usize = 1000;
 
-    /// The same mistake, seen from further out: `keys` lead to where it was.
-    pub fn under<K: ToString>(mut self, keys: impl IntoIterator<Item = K>) -> Self {
-        self.path.splice(0..0, keys.into_iter().map(|key| key.to_string()));
-        self
-    }
-
-    /// Points at the key instead of its value.
-    pub fn on_key(self) -> Self {
-        Self { on_key: true, ..self }
-    }
-
-    pub(crate) fn on_line(self, line: usize) -> Self {
-        Self { line: Some(line), ..self }
-    }
-
-    pub(crate) fn in_file(self, name: &str, text: &str) -> Self {
-        Self { file: Some(Box::new((name.to_owned(), text.to_owned()))), ..self }
-    }
-}
-
-impl Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.path.is_empty() {
-            write!(f, "{}: ", self.path.join("."))?;
-        }
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Fault {}
-
-impl serde::de::Error for Fault {
-    fn custom<T: Display>(message: T) -> Self {
-        Self::new(message.to_string())
-    }
-
-    fn unknown_field(field: &str, expected: &'static [&'static str]) -> Self {
-        Self::new(format!("unknown key; {}", suggestion(field, expected))).on_key()
-    }
-
-    fn unknown_variant(variant: &str, expected: &'static [&'static str]) -> Self {
-        Self::new(format!("unknown choice `{variant}`; {}", suggestion(variant, expected)))
-    }
-
-    fn missing_field(field: &'static str) -> Self {
-        Self::new(format!("the key `{field}` is required"))
-    }
-}
-
-/// Advice for a word that is not among `choices`: the nearest one, or else all of them.
-pub fn suggestion(word: &str, choices: &[&str]) -> String {
-    let word = word.to_lowercase();
-    let scored = choices.iter().map(|choice| (strsim::jaro_winkler(&word, &choice.to_lowercase()), choice));
-    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((score, choice)) if score > 0.82 => format!("did you mean `{choice}`?"),
-        _ => format!("expected one of `{}`", choices[..choices.len().min(24)].join("`, `")),
-    }
-}
-
-/// Bad input, described for the person who wrote it.
+/// Bad input. `Display` describes it for the person who wrote it, with control characters escaped.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Error(String);
+pub struct Error(Fault);
 
 impl Error {
     /// An error with no place in a file.
-    pub fn new(message: impl Into<String>) -> Self {
-        Self(message.into())
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self(Fault::new(cause))
     }
 
-    /// An error that quotes the first line of `span`.
-    pub(super) fn quoting(message: &str, name: &str, text: &str, span: Range<usize>) -> Self {
-        let start = (0..=span.start.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
-        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |at| start + at);
-        let end =
-            (span.end.clamp(start, line_end)..).find(|&at| text.is_char_boundary(at)).unwrap_or(line_end);
-        let snippet = Snippet::source(&text[line_start..line_end])
-            .line_start(text[..line_start].matches('\n').count() + 1)
-            .path(name)
-            .annotation(AnnotationKind::Primary.span(start - line_start..end - line_start));
-        Self(Renderer::plain().render(&[Level::ERROR.no_name().primary_title(message).element(snippet)]))
+    /// What is wrong, without the path or the place.
+    pub fn cause(&self) -> &str {
+        self.0.cause()
+    }
+
+    /// The keys that lead to the mistake, if it is in a setting.
+    pub fn path(&self) -> &[String] {
+        self.0.path()
+    }
+
+    /// Where the mistake was written, if that is known.
+    pub fn location(&self) -> Option<&Location> {
+        if let Focus::At(location) = &self.0.focus { Some(location) } else { None }
+    }
+}
+
+/// The fault as it stands, with no line of the scenario.
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self(fault)
     }
 }
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        let title = self.0.to_string();
+        let Some(Location { file, line, column, length, source_line }) = self.location() else {
+            return f.write_str(&title);
+        };
+        // One character for another keeps the columns. The renderer turns tabs into spaces.
+        let visible = |c: char| if c != '\t' && is_unprintable(c) { char::REPLACEMENT_CHARACTER } else { c };
+        let shown: String = source_line.chars().take(column + MOST_SHOWN).map(visible).collect();
+        let byte = |index: usize| shown.char_indices().nth(index).map_or(shown.len(), |(at, _)| at);
+        let marked = AnnotationKind::Primary.span(byte(column - 1)..byte(column - 1 + length));
+        let snippet = Snippet::source(&shown).line_start(*line).path(printable(file)).annotation(marked);
+        f.write_str(
+            &Renderer::plain().render(&[Level::ERROR.no_name().primary_title(title).element(snippet)]),
+        )
     }
 }
 
+/// As `Display`, so that `unwrap` and a `main` that fails show the line.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Display::fmt(self, f)

@@ -1,14 +1,25 @@
 //! Reading TOML so that any value can be replaced by its path, and any error points at a line.
 
+mod advice;
 mod de;
 mod document;
 mod error;
+mod fault;
+mod glossary;
+mod location;
 mod node;
-mod printable;
+mod path;
+mod syntax;
+mod text;
 mod values;
 
-pub use document::{Document, read_text};
-pub use error::{Error, Fault, suggestion};
+pub(crate) use advice::home_of;
+pub use advice::suggestion;
+pub use document::Document;
+pub use error::Error;
+pub use fault::Fault;
+pub(crate) use glossary::TILE_KEYS;
+pub use location::Location;
 pub use node::{Node, Value};
-pub use printable::printable;
+pub use text::{printable, read_text};
 pub use values::{Form, Fraction, Random, Real};

@@ -3,11 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-
-use super::Fault;
 
 /// A TOML value.
 #[derive(Clone, Debug)]
@@ -74,11 +71,6 @@ impl Node {
     /// Another value, blamed on this node's place.
     pub fn with_value(&self, value: Value) -> Node {
         Node { value, source: self.source, span: self.span.clone(), key_span: self.key_span.clone() }
-    }
-
-    /// Reads this value as a `T`.
-    pub fn read<'n, T: Deserialize<'n>>(&'n self) -> Result<T, Fault> {
-        T::deserialize(self)
     }
 
     /// The entries, if this is a table.

@@ -9,6 +9,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
+use super::syntax::{number_advice, parse_fraction};
 use crate::limits;
 
 /// A finite number, written as a float, an integer or a fraction such as `"1/3"`.
@@ -18,8 +19,7 @@ pub struct Real(pub f64);
 impl Real {
     /// Reads `"1/3"` or `"0.25"`.
     pub fn parse(text: &str) -> Option<f64> {
-        let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
-        Some(top.trim().parse::<f64>().ok()? / bottom.trim().parse::<f64>().ok()?)
+        parse_fraction(text)
     }
 }
 
@@ -49,10 +49,13 @@ impl<'de> Deserialize<'de> for Real {
             }
 
             fn visit_str<E: de::Error>(self, text: &str) -> Result<Real, E> {
-                match Real::parse(text) {
-                    Some(number) => self.visit_f64(number),
-                    None => Err(E::invalid_value(de::Unexpected::Str(text), &self)),
+                if let Some(number) = Real::parse(text) {
+                    return self.visit_f64(number);
                 }
+                Err(match number_advice(text) {
+                    Some(advice) => E::custom(format!("`{text}` is not a number{advice}")),
+                    None => E::invalid_value(de::Unexpected::Str(text), &self),
+                })
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, _: A) -> Result<Real, A::Error> {
