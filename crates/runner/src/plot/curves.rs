@@ -117,7 +117,11 @@ fn optima(results: &Results, place: &Place) -> anyhow::Result<[f64; 3]> {
     else {
         return Ok([f64::NAN; 3]);
     };
-    let max_steps = learner.settings.max_steps_in(table);
+    let max_steps = solvers::learn::Training {
+        max_steps: learner.settings.max_steps,
+        ..solvers::learn::Training::new(learner.settings.budget)
+    }
+    .max_steps_in(table);
     let is_cut_short = 20.0 * best.expected_steps > max_steps as f64;
     let horizon = max_steps
         .try_into()

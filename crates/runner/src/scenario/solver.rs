@@ -6,7 +6,7 @@ use gridworld_core::input::{Form, Node};
 use gridworld_core::{ActionSet, Fault, World};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use solvers::learn::{Algorithm, Budget, InitialQ, Learner, Schedule, Settings};
+use solvers::learn::{Algorithm, Budget, InitialQ, Learner, Schedule, Settings, Training};
 use solvers::plan::{Horizon, PolicyEvaluation, PolicyIteration, Positive, ValueIteration};
 
 use super::Output;
@@ -40,7 +40,7 @@ impl Kind {
             Self::ValueIteration => ValueIteration::VERSION,
             Self::PolicyIteration => PolicyIteration::VERSION,
             Self::PolicyEvaluation => PolicyEvaluation::VERSION,
-            Self::Learner(algorithm) => algorithm.version(),
+            Self::Learner(_) => 1,
         }
     }
 
@@ -176,9 +176,9 @@ impl LearnerSpec {
     fn solver(self, algorithm: Algorithm, output: &Output) -> Result<Solver, Fault> {
         let counts = [("episodes", self.episodes), ("steps", self.steps), ("max_steps", self.max_steps)];
         for (key, count) in counts.into_iter().filter_map(|(key, count)| Some((key, count?))) {
-            if !(1..=Settings::LIMIT).contains(&count) {
+            if !(1..=Training::LIMIT).contains(&count) {
                 return Err(
-                    Fault::new(format!("must be from 1 to {}, found {count}", Settings::LIMIT)).under([key])
+                    Fault::new(format!("must be from 1 to {}, found {count}", Training::LIMIT)).under([key])
                 );
             }
         }

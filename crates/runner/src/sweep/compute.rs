@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use gridworld_core::{ActionSet, Table, World};
-use solvers::learn::{Environment, Learned, Learner};
+use solvers::learn::{Environment, Learned, Learner, Monitor};
 use solvers::plan::{Model, Solution, Status, ValueIteration};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -111,22 +111,32 @@ impl Site {
 
     fn learn(&self, learner: &Learner, seeds: &[u64], output: &Output, done: &mut dyn FnMut(usize, Record)) {
         let &(ref model, build) = self.built();
-        let probe = |policy: &[ActionSet]| self.judge(|| model.policy_value(policy)).unwrap_or(f64::NAN);
+        let probe =
+            |policy: &gridworld_core::Policy| self.judge(|| model.policy_value(policy)).unwrap_or(f64::NAN);
         let probe = output.curve_policy_value.then_some(&probe as _);
-        learner.learn_each(self.environment(), seeds, probe, &mut |index, learned| {
-            let Learned { values, policy: ties, q_values, totals, curve, seconds: solve } = learned;
-            let mut watch = Stopwatch(Instant::now());
-            let assessment = self.judge(|| model.assess(&ties));
-            let seconds = Seconds { build, solve, evaluate: watch.lap() };
-            let start_value = model.table().at_start(&values);
-            let cells = output.values.then(|| {
-                let policy = ties.iter().map(|ties| ties.first()).collect();
-                let q_values = output.q_values.then_some(q_values);
-                blank_idle_choices(model.table(), false, Cells { values, policy, ties, q_values })
-            });
-            let (status, work) = (Status::Finished, Work::Learned(totals));
-            done(index, Record { status, work, start_value, assessment, curve, cells, seconds });
-        });
+        learner.learn_each(
+            self.environment(),
+            seeds,
+            Monitor { probe, progress: None },
+            &mut |index, learned| {
+                let Learned { values, policy: ties, q_values, totals, curve, seconds: solve, .. } = learned;
+                let mut watch = Stopwatch(Instant::now());
+                let assessment = self.judge(|| model.assess(&ties));
+                let seconds = Seconds { build, solve, evaluate: watch.lap() };
+                let start_value = model.table().at_start(&values);
+                let cells = output.values.then(|| {
+                    let policy = ties.iter().map(|ties| ties.first()).collect();
+                    let q_values = q_values.filter(|_| output.q_values);
+                    blank_idle_choices(
+                        model.table(),
+                        false,
+                        Cells { values, policy, ties: ties.into(), q_values },
+                    )
+                });
+                let (status, work) = (Status::Finished, Work::Learned(totals));
+                done(index, Record { status, work, start_value, assessment, curve, cells, seconds });
+            },
+        );
     }
 }
 

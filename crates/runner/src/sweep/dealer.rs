@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use gridworld_core::Error;
-use solvers::learn::Learner;
+use solvers::learn::ABREAST;
 
 use super::compute::Site;
 use crate::scenario::{Kind, Scenario};
@@ -35,7 +35,7 @@ pub struct Dealer<'s> {
 
 impl<'s> Dealer<'s> {
     pub fn new(scenario: &'s Scenario, stride: u64, threads: u64) -> Self {
-        let (per_thread, abreast) = ((scenario.runs() / stride).div_ceil(threads), Learner::ABREAST as u64);
+        let (per_thread, abreast) = ((scenario.runs() / stride).div_ceil(threads), ABREAST as u64);
         let seeds_together =
             if per_thread < abreast { per_thread.max(1) } else { abreast * (per_thread / 32).clamp(1, 4) };
         Self { scenario, next: 0, stride, seeds_together, threads, last_edge: None }

@@ -71,8 +71,8 @@ pub fn trace(options: &Trace) -> anyhow::Result<()> {
 fn shown(step: &Step, table: &Table) -> Update {
     Update {
         discount: table.gamma(),
-        next_value: if step.outcome.ends() { 0.0 } else { step.update.next_value },
-        ..step.update
+        next_value: if step.outcome.ends() { 0.0 } else { step.update.unwrap().next_value },
+        ..step.update.unwrap()
     }
 }
 
@@ -99,7 +99,7 @@ fn as_text(
     let (Update { old, alpha, reward, discount, next_value }, outcome) = (shown(step, table), step.outcome);
     let (target, new) = (
         format!("{} + {} * {}", short(reward), short(discount), operand(next_value)),
-        step.update.new_value(),
+        step.update.unwrap().new_value(),
     );
     let update =
         format!("{} + {} * ({target} - {}) = {}", short(old), short(alpha), operand(old), short(new));
@@ -110,8 +110,8 @@ fn as_text(
     let line = columns([
         &step.number.to_string(),
         &state(step.state),
-        &short((step.epsilon * 1e6).round() / 1e6),
-        if step.explored { "explore" } else { "exploit" },
+        &short((step.choice.unwrap().epsilon * 1e6).round() / 1e6),
+        if step.choice.unwrap().explored { "explore" } else { "exploit" },
         table.action_name(action),
         if slipped { table.action_name(outcome.taken) } else { "-" },
         &state(outcome.next(step.state)),
@@ -137,12 +137,12 @@ fn as_csv(out: &mut impl Write, picked: &Picked<'_>, table: &Table, step: &Step)
     let flag = |flag| if flag { "true" } else { "false" };
     let mut line = Line(&mut bytes);
     line.count(step.episode).count(step.number).count(state).count(state / columns).count(state % columns);
-    line.number(step.epsilon)
-        .word(flag(step.explored))
+    line.number(step.choice.unwrap().epsilon)
+        .word(flag(step.choice.unwrap().explored))
         .word(table.action_name(table.actions()[step.action]))
         .word(table.action_name(outcome.taken));
     line.count(next).count(next / columns).count(next % columns).number(update.reward);
     line.word(flag(outcome.ends())).word(flag(step.truncated)).number(update.old).number(update.alpha);
-    line.number(update.discount).number(update.next_value).number(step.update.new_value()).end();
+    line.number(update.discount).number(update.next_value).number(step.update.unwrap().new_value()).end();
     out.write_all(&bytes)
 }

@@ -1,113 +1,174 @@
-//! Action values, with each state's best value and ties kept up to date.
+//! A table of action values.
 
-use std::sync::OnceLock;
+use std::ops::{Index, IndexMut};
 
-use fearless_simd::{f64x4, prelude::*};
-use gridworld_core::{Action, ActionSet};
+use gridworld_core::input::{Form, Real};
+use gridworld_core::{ActionSet, Table, limits};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-/// What the driver needs of one state. `WIDTH` vectors hold its actions; spare lanes are minus infinity.
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-pub(super) struct Cell<const WIDTH: usize> {
-    q: [[f64; 4]; WIDTH],
-    pub best: f64,
-    /// Where the tied actions' row of [`picks`] starts.
-    ties: u32,
-    /// Where the state's moves start in the environment.
-    first_move: u32,
+use super::agent::{Estimate, Transition, Update};
+use super::failure::Failure;
+use super::stream::Stream;
+
+/// A value for each state and action, indexed by `(state, action)`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct QTable {
+    actions: usize,
+    values: Vec<f64>,
 }
 
-/// A number that every count of tied actions divides.
-pub(super) const fn modulus(width: usize) -> u32 {
-    [12, 840, 2520][width - 1]
-}
-
-/// Where the row of a set of actions starts in [`picks`]. Or-ing two of these gives the row of their union.
-pub(super) const fn picks_row(width: usize, actions: u32) -> u32 {
-    actions * modulus(width).next_power_of_two()
-}
-
-/// For each set of actions, a row whose first [`modulus`] entries name each of its actions equally often.
-pub(super) fn picks(width: usize) -> &'static [u8] {
-    static PICKS: [OnceLock<Vec<u8>>; 3] = [const { OnceLock::new() }; 3];
-    PICKS[width - 1].get_or_init(|| {
-        let mut picks = vec![0; picks_row(width, 1 << (4 * width).min(Action::MOVES.len())) as usize];
-        for (bits, row) in picks.chunks_exact_mut(picks_row(width, 1) as usize).enumerate().skip(1) {
-            let actions: Vec<u8> = ActionSet(bits as u16).iter().map(|action| action as u8).collect();
-            row.chunks_exact_mut(actions.len()).for_each(|part| part.copy_from_slice(&actions));
+impl QTable {
+    /// The values before any learning in `table`.
+    pub fn new(table: &Table, initial_q: InitialQ, random: &mut Stream) -> Self {
+        let (InitialQ::Constant(low) | InitialQ::Uniform(low, _)) = initial_q;
+        let actions = table.actions().len();
+        let mut values = vec![low; table.states() * actions];
+        if let InitialQ::Uniform(..) = initial_q {
+            let rows = values.chunks_exact_mut(actions).enumerate();
+            for (_, row) in rows.filter(|&(state, _)| table.is_active(state)) {
+                row.fill_with(|| initial_q.draw(random));
+            }
         }
-        picks
-    })
+        Self { actions, values }
+    }
+
+    /// The values of the actions in `state`.
+    #[inline]
+    pub fn row(&self, state: usize) -> &[f64] {
+        &self.values[state * self.actions..][..self.actions]
+    }
+
+    /// The value of the best action in `state`.
+    #[inline]
+    pub fn max(&self, state: usize) -> f64 {
+        max(self.row(state))
+    }
+
+    /// A number for each state and action, from 0 and without gaps, for keeping other things beside the values.
+    #[inline]
+    pub fn pair(&self, state: usize, action: usize) -> usize {
+        state * self.actions + action
+    }
+
+    /// Every value, by [`QTable::pair`].
+    #[inline]
+    pub fn as_mut_slice(&mut self) -> &mut [f64] {
+        &mut self.values
+    }
+
+    /// Moves the value of the step's action by `alpha` towards its reward plus the discounted `next_value`.
+    #[inline]
+    pub fn update(&mut self, step: &Transition, alpha: f64, next_value: f64) -> Update {
+        let value = &mut self[(step.state, step.action)];
+        let update = Update { old: *value, alpha, reward: step.reward, discount: step.discount, next_value };
+        *value = update.new_value();
+        update
+    }
+
+    /// The best value of each state, and the policy that picks evenly among the actions that have it.
+    pub fn estimate(&self) -> Estimate {
+        let rows = self.values.chunks_exact(self.actions);
+        Estimate {
+            values: rows.clone().map(max).collect(),
+            policy: rows.map(greedy).collect(),
+            q_values: Some(self.values.clone()),
+            metrics: Vec::new(),
+        }
+    }
 }
 
-#[repr(align(32))]
-struct Caps([[f64; 4]; 16]);
+impl Index<(usize, usize)> for QTable {
+    type Output = f64;
 
-/// Row n is minus infinity in lane n, if there is one, and plus infinity elsewhere.
-const CAPS: Caps = {
-    let (mut rows, low) = ([[f64::INFINITY; 4]; 16], f64::NEG_INFINITY);
-    (rows[0][0], rows[1][1], rows[2][2], rows[3][3]) = (low, low, low, low);
-    Caps(rows)
-};
-
-impl<const WIDTH: usize> Cell<WIDTH> {
-    pub fn new(values: impl Iterator<Item = f64>) -> Self {
-        let mut q = [[f64::NEG_INFINITY; 4]; WIDTH];
-        q.as_flattened_mut().iter_mut().zip(values).for_each(|(q, value)| *q = value);
-        let best = q.as_flattened().iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        assert!(best.is_finite(), "initial values must be finite");
-        let ties = ActionSet::all(4 * WIDTH).filter(|action| q.as_flattened()[action] == best);
-        Self { q, best, ties: picks_row(WIDTH, ties.0.into()), first_move: 0 }
+    #[inline]
+    fn index(&self, (state, action): (usize, usize)) -> &f64 {
+        &self.values[self.pair(state, action)]
     }
+}
 
-    pub fn moving_from(self, first_move: u32) -> Self {
-        Self { first_move, ..self }
+impl IndexMut<(usize, usize)> for QTable {
+    #[inline]
+    fn index_mut(&mut self, (state, action): (usize, usize)) -> &mut f64 {
+        let pair = self.pair(state, action);
+        &mut self.values[pair]
     }
+}
 
-    #[inline(always)]
-    pub fn first_move(&self) -> u32 {
-        self.first_move
+#[inline]
+pub(super) fn max(values: &[f64]) -> f64 {
+    // One instruction, where `f64::max` needs several to pass over NaN.
+    let larger = |a: f64, b: f64| if a > b { a } else { b };
+    match *values {
+        // Most worlds have four actions, and a loop would cost more than the comparisons.
+        [a, b, c, d] => larger(larger(a, b), larger(c, d)),
+        _ => values.iter().copied().fold(f64::NEG_INFINITY, larger),
     }
+}
 
-    #[inline(always)]
-    pub fn ties(&self) -> u32 {
-        self.ties
-    }
+/// The actions that share the largest of `values`. NaN counts as a tie, so there is always one.
+#[inline]
+pub fn greedy(values: &[f64]) -> ActionSet {
+    let best = max(values);
+    let worse = |values: &[f64]| values.iter().rev().fold(0, |bits, &q| bits << 1 | u16::from(q < best));
+    // As in `max`, a known length unrolls the loop.
+    let worse = <&[f64; 4]>::try_from(values).map_or_else(|_| worse(values), |four| worse(four));
+    ActionSet(ActionSet::all(values.len()).0 & !worse)
+}
 
-    #[inline(always)]
-    pub fn values(&self) -> &[f64] {
-        self.q.as_flattened()
-    }
+/// A number, or `{ uniform = [low, high] }`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "Form<Real, UniformTable>")]
+pub enum InitialQ {
+    /// The same for every state and action.
+    Constant(f64),
+    /// Drawn for each state and action from this range.
+    Uniform(f64, f64),
+}
 
-    #[inline(always)]
-    pub fn value(&self, action: usize) -> f64 {
-        self.values()[action % (4 * WIDTH)]
-    }
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct UniformTable {
+    /// `[low, high]`.
+    uniform: [Real; 2],
+}
 
-    pub fn best_actions(&self) -> ActionSet {
-        ActionSet((self.ties / picks_row(WIDTH, 1)) as u16)
-    }
+impl TryFrom<Form<Real, UniformTable>> for InitialQ {
+    type Error = String;
 
-    /// The next step in this state waits for the ties, so as little as possible waits for `value`: the best
-    /// of the other actions is found meanwhile, and the row is blended in a register.
-    #[inline(always)]
-    pub fn set<S: Simd>(&mut self, simd: S, action: usize, value: f64) {
-        let new = f64x4::splat(simd, value);
-        let (mut row, mut others) = ([new; WIDTH], new);
-        for (k, row) in row.iter_mut().enumerate() {
-            let lane = action.wrapping_sub(4 * k) % (4 * WIDTH).next_power_of_two();
-            let (old, cap) =
-                (f64x4::load_array_ref(simd, &self.q[k]), f64x4::load_array_ref(simd, &CAPS.0[lane]));
-            others = if k == 0 { old.min(cap) } else { others.max(old.min(cap)) };
-            *row = cap.is_sign_negative().select(new, old);
+    fn try_from(form: Form<Real, UniformTable>) -> Result<Self, String> {
+        match form {
+            Form::Short(Real(value)) => Ok(Self::Constant(value)),
+            Form::Long(UniformTable { uniform: [Real(low), Real(high)] }) if low <= high => {
+                Ok(Self::Uniform(low, high))
+            }
+            Form::Long(_) => Err("`uniform` is [low, high], with the low end first".into()),
         }
-        others = others.max(others.slide_within_blocks::<1>(others));
-        let best = others.max(others.rotate_elements_left::<2>()).max(new);
-        let mut ties = 0;
-        for (k, row) in row.iter().enumerate() {
-            ties |= (row.simd_eq(best).to_bitmask() as u32) << (4 * k);
+    }
+}
+
+impl Default for InitialQ {
+    fn default() -> Self {
+        Self::Constant(0.0)
+    }
+}
+
+impl InitialQ {
+    /// Requires it to be within [`limits::MAGNITUDE`], with the low end of a range first.
+    pub fn check(self) -> Result<(), Failure> {
+        let at_least = |value, low| Failure::check_range("initial_q", value, low, limits::MAGNITUDE);
+        match self {
+            Self::Constant(value) => at_least(value, -limits::MAGNITUDE),
+            Self::Uniform(low, high) => at_least(low, -limits::MAGNITUDE).and(at_least(high, low)),
         }
-        self.q.as_flattened_mut()[action % (4 * WIDTH)] = value;
-        (self.best, self.ties) = (best[0], picks_row(WIDTH, ties));
+    }
+
+    /// The value of one action in an active state.
+    #[inline]
+    pub(super) fn draw(self, random: &mut Stream) -> f64 {
+        match self {
+            Self::Constant(value) => value,
+            Self::Uniform(low, high) => low + (high - low) * random.unit(),
+        }
     }
 }

@@ -1,34 +1,45 @@
-//! Alpha or epsilon, as it stands in a run.
+//! A schedule as it stands in a run.
 
 use std::cell::RefCell;
 
-use super::Schedule;
+use super::schedule::Schedule;
+
+/// The longest list of powers: 8 MB.
+const MOST_POWERS: usize = 1 << 20;
+/// Enough lists for alpha and epsilon of the runs that step in turn.
+const MOST_SPARES: usize = 8;
 
 /// How a rate is found at each step.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Counting {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum RateKind {
     /// It changes only between episodes.
-    No,
+    PerEpisode,
     /// 1 / n on the nth visit.
     Reciprocal,
     /// 1 / n^w on the nth visit.
     Power,
 }
 
-impl Counting {
+impl RateKind {
     pub fn of(schedule: Schedule) -> Self {
         match schedule {
             Schedule::Visits(1.0) => Self::Reciprocal,
             Schedule::Visits(_) => Self::Power,
-            _ => Self::No,
+            _ => Self::PerEpisode,
         }
     }
 }
 
-pub(super) struct Rate {
+/// A step size or a chance of exploring, which follows a [`Schedule`].
+#[derive(Clone, Debug)]
+pub struct Rate {
+    schedule: Schedule,
+    kind: RateKind,
+    /// Episodes begun.
+    episodes: u64,
     /// The value in this episode, unless it goes by visits.
-    pub current: f64,
-    /// Empty unless it goes by visits.
+    current: f64,
+    /// Empty unless it goes by visits. Signed, because that converts to `f64` in one instruction.
     visits: Vec<i64>,
     power: f64,
     /// 1 / n^power for the n seen so far, since a power takes longer than a whole step.
@@ -36,39 +47,75 @@ pub(super) struct Rate {
 }
 
 impl Rate {
-    const REMEMBERED: usize = 1 << 20;
-
+    /// A rate that counts visits to `counters` things, such as states, if its schedule goes by visits.
     pub fn new(schedule: Schedule, counters: usize) -> Self {
-        let (visits, power) = match schedule {
-            Schedule::Visits(power) => (vec![0; counters], power),
-            _ => (Vec::new(), 0.0),
+        let (visits, power, powers) = match schedule {
+            Schedule::Visits(power) => {
+                let reuse = |spares: &mut Vec<_>| spares.extract_if(.., |(other, _)| *other == power).next();
+                let spare = SPARE_POWERS.with_borrow_mut(reuse);
+                (vec![0; counters], power, spare.map_or_else(Vec::new, |(_, powers)| powers))
+            }
+            _ => (Vec::new(), 0.0, Vec::new()),
         };
-        let reuse = |spares: &mut Vec<_>| spares.extract_if(.., |(other, _)| *other == power).next();
-        let powers = SPARE_POWERS.with_borrow_mut(reuse).map_or_else(Vec::new, |(_, powers)| powers);
-        Self { current: schedule.first(), visits, power, powers }
+        let (kind, current) = (RateKind::of(schedule), schedule.first());
+        Self { schedule, kind, episodes: 0, current, visits, power, powers }
     }
 
-    /// The value after counting `more` visits to `counter`.
-    #[inline(always)]
-    pub fn after(&mut self, counting: Counting, counter: usize, more: i64) -> f64 {
-        if counting != Counting::No {
-            self.visits[counter] += more;
+    /// Moves the schedule on. Call it at the start of every episode, the first included.
+    #[inline]
+    pub fn begin_episode(&mut self) {
+        if self.episodes > 0 {
+            self.current = self.schedule.next(self.current, self.episodes);
         }
-        self.ahead(counting, counter, 0)
+        self.episodes += 1;
+    }
+
+    /// Counts a visit to `counter`, and gives the value for it.
+    #[inline]
+    pub fn visit(&mut self, counter: usize) -> f64 {
+        self.visit_as(self.kind, counter)
+    }
+
+    /// The value that the last visit to `counter` had, in this episode's terms.
+    #[inline]
+    pub fn latest(&mut self, counter: usize) -> f64 {
+        self.ahead(self.kind, counter, 0)
     }
 
     /// The value that the next visit to `counter` will have.
-    #[inline(always)]
-    pub fn upcoming(&mut self, counting: Counting, counter: usize) -> f64 {
-        self.ahead(counting, counter, 1)
+    #[inline]
+    pub fn upcoming(&mut self, counter: usize) -> f64 {
+        self.ahead(self.kind, counter, 1)
     }
 
+    /// The value in this episode, unless it goes by visits.
     #[inline(always)]
-    fn ahead(&mut self, counting: Counting, counter: usize, more: i64) -> f64 {
-        match counting {
-            Counting::No => self.current,
-            Counting::Reciprocal => 1.0 / (self.visits[counter] + more) as f64,
-            Counting::Power => {
+    pub(super) fn current(&self) -> f64 {
+        self.current
+    }
+
+    /// Whether later episodes will have the value of this one.
+    #[inline]
+    pub(super) fn is_settled(&self) -> bool {
+        !self.schedule.is_moving(self.current)
+    }
+
+    /// As [`Rate::visit`]. A caller that knows `kind` when it is compiled pays for no other.
+    #[inline(always)]
+    pub(super) fn visit_as(&mut self, kind: RateKind, counter: usize) -> f64 {
+        if kind != RateKind::PerEpisode {
+            self.visits[counter] += 1;
+        }
+        self.ahead(kind, counter, 0)
+    }
+
+    /// The value after `more` further visits to `counter`.
+    #[inline(always)]
+    pub(super) fn ahead(&mut self, kind: RateKind, counter: usize, more: i64) -> f64 {
+        match kind {
+            RateKind::PerEpisode => self.current,
+            RateKind::Reciprocal => 1.0 / (self.visits[counter] + more) as f64,
+            RateKind::Power => {
                 let visits = self.visits[counter] + more;
                 self.powers.get(visits as usize).copied().unwrap_or_else(|| self.work_out(visits))
             }
@@ -79,7 +126,7 @@ impl Rate {
     fn work_out(&mut self, visits: i64) -> f64 {
         let power = self.power;
         let rate = |n: f64| 1.0 / if power == 0.5 { n.sqrt() } else { libm::pow(n, power) };
-        if (visits as usize) < Self::REMEMBERED {
+        if (visits as usize) < MOST_POWERS {
             self.powers.extend((self.powers.len()..visits as usize + 64).map(|n| rate(n as f64)));
         }
         rate(visits as f64)
@@ -94,9 +141,11 @@ thread_local! {
 impl Drop for Rate {
     fn drop(&mut self) {
         if !self.powers.is_empty() {
-            SPARE_POWERS.with_borrow_mut(|spares| {
+            // This fails only while the thread ends, when nothing is worth keeping.
+            let _ = SPARE_POWERS.try_with(|spares| {
+                let mut spares = spares.borrow_mut();
                 spares.insert(0, (self.power, std::mem::take(&mut self.powers)));
-                spares.truncate(12);
+                spares.truncate(MOST_SPARES);
             });
         }
     }

@@ -1,59 +1,44 @@
-//! Counts a run's episodes and rewards, and cuts them into the windows of its curve.
+//! Counts a run's episodes and rewards, cuts them into the windows of its curve, and reports its progress.
 
-use serde::{Deserialize, Serialize};
+use gridworld_core::Table;
 
-use super::Budget;
+use super::agent::Estimate;
+use super::learned::{CurvePoint, Learned, Totals};
+use super::training::{Budget, Monitor, Training};
+use crate::progress::PartialRun;
 
-/// One window of a learning curve.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CurvePoint {
-    /// Episodes completed by the window's end.
-    pub episodes: u64,
-    /// Steps taken by the window's end.
-    pub steps: u64,
-    /// Undiscounted reward per episode completed in the window; NaN if there were none.
-    pub mean_return: f64,
-    /// Steps per episode completed in the window; NaN if there were none.
-    pub mean_length: f64,
-    /// What the probe said of the greedy policy at the window's end.
-    pub probed: Option<f64>,
+/// Updates between reports of progress: under a millisecond of work, and enough to hide the atomic additions.
+const REPORT_EVERY: u64 = 1 << 14;
+
+/// The most episodes that are booked together.
+pub(super) const LARGEST_POOL: u64 = 1 << 20;
+
+/// Running sums of reward.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rewards {
+    /// Since episodes were last booked.
+    unbooked: f64,
+    whole_run: f64,
 }
 
-/// Totals over a whole run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Totals {
-    /// Episodes that reached a terminal.
-    pub ended: u64,
-    /// Episodes that `max_steps` cut off.
-    pub truncated: u64,
-    /// Steps taken.
-    pub steps: u64,
-    /// The undiscounted reward of the completed episodes.
-    pub reward: f64,
-    /// Whether any step paid something other than zero.
-    pub saw_reward: bool,
-}
-
-impl Totals {
-    /// Episodes completed.
-    pub fn episodes(&self) -> u64 {
-        self.ended + self.truncated
-    }
-
-    /// Undiscounted reward per completed episode; NaN if there were none.
-    pub fn mean_return(&self) -> f64 {
-        self.reward / self.episodes() as f64
+impl Rewards {
+    #[inline(always)]
+    pub fn add(&mut self, reward: f64) {
+        *self = Self { unbooked: self.unbooked + reward, whole_run: self.whole_run + reward };
     }
 }
 
-pub(super) struct Tally {
+pub(super) struct Tally<'t> {
+    table: &'t Table,
+    training: Training,
+    monitor: Monitor<'t>,
+    partial_run: Option<PartialRun<'t>>,
+    unreported: u64,
     pub totals: Totals,
-    pub curve: Vec<CurvePoint>,
-    /// The episode or step at which the open window closes.
-    pub window_end: u64,
-    budget: u64,
+    curve: Vec<CurvePoint>,
     windows: u64,
-    closed: u64,
+    /// The episode or step at which the open window closes.
+    window_end: u64,
     /// Of the episodes completed in the open window.
     window_reward: f64,
     window_steps: u64,
@@ -61,47 +46,114 @@ pub(super) struct Tally {
     completed_at: u64,
 }
 
-impl Tally {
-    pub fn new(budget: Budget, curve_points: u64) -> Self {
-        let (Budget::Episodes(budget) | Budget::Steps(budget)) = budget;
-        let windows = curve_points.min(budget).max(1);
-        let (totals, curve) = (Totals::default(), Vec::with_capacity(windows as usize));
-        let window_end = budget / windows;
+impl<'t> Tally<'t> {
+    /// `training` has been checked.
+    pub fn new(table: &'t Table, training: &Training, monitor: Monitor<'t>) -> Self {
+        let (Budget::Episodes(budget) | Budget::Steps(budget)) = training.budget;
+        let windows = training.curve_points.clamp(1, budget);
         Self {
-            totals,
-            curve,
-            window_end,
-            budget,
+            table,
+            training: *training,
+            monitor,
+            partial_run: monitor.progress.map(|progress| progress.begin_run()),
+            unreported: 0,
+            totals: Totals::default(),
+            curve: Vec::with_capacity(windows as usize),
             windows,
-            closed: 0,
+            window_end: budget / windows,
             window_reward: 0.0,
             window_steps: 0,
             completed_at: 0,
         }
     }
 
+    #[inline]
     pub fn is_finished(&self) -> bool {
-        self.closed == self.windows || self.budget == 0
+        self.curve.len() as u64 == self.windows
     }
 
-    /// Books the episodes completed since the last call. `rewards` are theirs, and the whole run's.
-    pub fn book(&mut self, ended: u64, truncated: bool, rewards: [f64; 2], steps: u64) {
+    /// The step at which the open window closes, or the largest number if windows go by episodes.
+    #[inline]
+    pub fn last_step(&self) -> u64 {
+        if matches!(self.training.budget, Budget::Steps(_)) { self.window_end } else { u64::MAX }
+    }
+
+    /// Whether the open window is complete, after `steps` steps and the episodes booked.
+    #[inline]
+    pub fn window_is_full(&self, steps: u64) -> bool {
+        self.used(steps) == self.window_end
+    }
+
+    #[inline]
+    fn used(&self, steps: u64) -> u64 {
+        if matches!(self.training.budget, Budget::Steps(_)) { steps } else { self.totals.episodes() }
+    }
+
+    /// How many episodes to book together next, unless one is truncated first.
+    ///
+    /// Episodes can run on into each other if the agent is `settled`: it has nothing to do between them. Their
+    /// rewards are then added up in one sum, which rounds differently from a sum for each. So both loops
+    /// pool by this one rule.
+    #[inline]
+    pub fn pool(&self, settled: bool) -> u64 {
+        match self.training.budget {
+            Budget::Episodes(_) if settled && self.table.starts().len() == 1 => {
+                (self.window_end - self.totals.episodes()).clamp(1, LARGEST_POOL)
+            }
+            _ => 1,
+        }
+    }
+
+    /// Books the episodes completed since the last call, the last of which took step number `steps`.
+    #[inline]
+    pub fn book(&mut self, ended: u64, truncated: bool, rewards: &mut Rewards, steps: u64) {
         self.totals.ended += ended;
         self.totals.truncated += u64::from(truncated);
-        self.totals.reward = rewards[1];
-        self.window_reward += rewards[0];
+        self.totals.reward = rewards.whole_run;
+        self.window_reward += std::mem::take(&mut rewards.unbooked);
         self.window_steps += steps - std::mem::replace(&mut self.completed_at, steps);
     }
 
-    pub fn close_window(&mut self, steps: u64, probed: Option<f64>) {
+    /// Adds a point to the curve. `estimate` is called only for a probe.
+    pub fn close_window(&mut self, steps: u64, estimate: &dyn Fn() -> Estimate) {
+        let probe = self.monitor.probe.filter(|_| self.training.curve_points > 0);
+        let probed = probe.map(|probe| probe(&Learned::from_estimate(self.table, estimate()).policy));
         let episodes = self.totals.episodes();
         let count = (episodes - self.curve.last().map_or(0, |point| point.episodes)) as f64;
         let mean_return = std::mem::take(&mut self.window_reward) / count;
         let mean_length = std::mem::take(&mut self.window_steps) as f64 / count;
         self.curve.push(CurvePoint { episodes, steps, mean_return, mean_length, probed });
-        self.totals.steps = steps;
-        self.closed += 1;
-        self.window_end =
-            (u128::from(self.budget) * u128::from(self.closed + 1) / u128::from(self.windows)) as u64;
+        // The limits on the budget and on the points keep this product below 2^60.
+        let (Budget::Episodes(budget) | Budget::Steps(budget)) = self.training.budget;
+        self.window_end = budget * (self.curve.len() as u64 + 1) / self.windows;
+        if probed.is_some() {
+            self.report(steps);
+        }
+    }
+
+    /// Counts more updates, real or replayed, now that `steps` steps are taken.
+    #[inline]
+    pub fn count_updates(&mut self, updates: u64, steps: u64) {
+        self.unreported = self.unreported.saturating_add(updates);
+        if self.unreported >= REPORT_EVERY {
+            self.report(steps);
+        }
+    }
+
+    #[cold]
+    fn report(&mut self, steps: u64) {
+        let (Budget::Episodes(budget) | Budget::Steps(budget)) = self.training.budget;
+        let (updates, share) =
+            (std::mem::take(&mut self.unreported), self.used(steps) as f64 / budget as f64);
+        if let Some((progress, run)) = self.monitor.progress.zip(self.partial_run.as_mut()) {
+            progress.add_updates(updates);
+            run.reach(share);
+        }
+    }
+
+    pub fn finish(mut self, steps: u64, saw_reward: bool, estimate: Estimate, seconds: f64) -> Learned {
+        self.curve.truncate(self.training.curve_points as usize);
+        let totals = Totals { steps, saw_reward, ..self.totals };
+        Learned { totals, curve: self.curve, seconds, ..Learned::from_estimate(self.table, estimate) }
     }
 }

@@ -1,6 +1,6 @@
 //! The learners: their arithmetic, their chances, and what they converge to.
 
-mod driver;
+mod episodes;
 mod rules;
 
 use gridworld_core::World;

@@ -22,8 +22,8 @@ fn each_rule_makes_its_worked_updates() {
             (settings.initial_q, settings.planning_steps) = (InitialQ::Constant(2.0), 1);
         });
         let (steps, _) = traced(&learner, &environment, 1);
-        assert!((steps[0].update.new_value() - 2.4).abs() < 1e-12, "2 + 0.5 * (1 + 0.9 * 2 - 2)");
-        (steps[1].update.old, steps[1].update.next_value)
+        assert!((steps[0].update.unwrap().new_value() - 2.4).abs() < 1e-12, "2 + 0.5 * (1 + 0.9 * 2 - 2)");
+        (steps[1].update.unwrap().old, steps[1].update.unwrap().next_value)
     };
     let close =
         |found: (f64, f64), old: f64, next: f64| (found.0 - old).abs() + (found.1 - next).abs() < 1e-12;
@@ -59,7 +59,7 @@ fn plain_replays_reach_the_same_values() {
                     ExpectedSarsa => 0.7 * best + 0.3 * row.iter().sum::<f64>() / actions as f64,
                     // A truncated episode bootstraps from an action that is never taken.
                     _ if step.truncated => {
-                        *row.iter().find(|&&q| (q - step.update.next_value).abs() < 1e-9).unwrap()
+                        *row.iter().find(|&&q| (q - step.update.unwrap().next_value).abs() < 1e-9).unwrap()
                     }
                     _ => row[steps[at + 1].action],
                 };
@@ -69,8 +69,12 @@ fn plain_replays_reach_the_same_values() {
                     / visits[step.state][step.action].powf(0.7);
             }
             assert!(steps.iter().any(|step| step.truncated) && steps.iter().any(|step| step.outcome.ends()));
-            let mut gaps =
-                q.concat().into_iter().zip(&learned.q_values).take(15 * actions).map(|(a, b)| (a - b).abs());
+            let mut gaps = q
+                .concat()
+                .into_iter()
+                .zip(learned.q_values.unwrap())
+                .take(15 * actions)
+                .map(|(a, b)| (a - b).abs());
             assert!(gaps.all(|gap| gap < 1e-9), "{algorithm:?}, {moves}");
         }
     }
@@ -115,6 +119,13 @@ fn nothing_is_bootstrapped_from_beyond_a_terminal() {
         let learner = learner(algorithm, Budget::Episodes(3000), |settings| {
             (settings.alpha, settings.initial_q) = (Schedule::Visits(1.0), InitialQ::Uniform(0.0, 1.0));
         });
-        assert!((0..5).all(|seed| learner.learn(&environment, seed).q_values.iter().all(|&q| q <= 100.0)));
+        assert!(
+            (0..5).all(|seed| learner
+                .learn(&environment, seed)
+                .q_values
+                .unwrap()
+                .iter()
+                .all(|&q| q <= 100.0))
+        );
     }
 }

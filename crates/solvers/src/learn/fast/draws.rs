@@ -1,26 +1,15 @@
-//! A run's randomness: two ChaCha8 streams whose key is the seed.
-//!
-//! Stream 0 gives every step two 32-bit words, one for the agent and one for the world. It is generated
-//! many blocks at a time, one per vector lane, which is several times faster than block by block.
-//! Stream 1 serves everything else.
+//! The random words of a batch of steps, and what can be worked out from them in advance.
 
 use std::hint::select_unpredictable;
 
 use fearless_simd::{dispatch, prelude::*, u32x16};
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
-use super::lookup::Moves;
-use super::q_table::{modulus, picks_row};
+use super::cell::{modulus, picks_row};
+use super::chacha::chacha8;
+use super::moves::{Move, threshold};
+use crate::learn::explore::explores;
+use crate::learn::stream::BATCH;
 use crate::simd;
-
-/// Steps whose words are generated together.
-pub(super) const BATCH: usize = 256;
-
-/// The share of 32-bit words that lie below the result is `probability`, to within 2^-33.
-pub(super) fn threshold(probability: f64) -> u64 {
-    (probability * (1u64 << 32) as f64 + 0.5) as i64 as u64
-}
 
 /// Reads the agent's words under one epsilon.
 #[derive(Clone, Copy)]
@@ -49,8 +38,8 @@ impl<const WIDTH: usize> Explorer<WIDTH> {
     /// As `new` and then `revise`, but cheaper for an epsilon that reads only one word.
     #[inline(always)]
     pub fn revise_once(actions: usize, epsilon: f64, pick: u32, word: u32) -> u32 {
-        let explores = f64::from(word) + 0.5 <= epsilon * (1u64 << 32) as f64;
-        (pick % picks_row(WIDTH, 1)) | select_unpredictable(explores, picks_row(WIDTH, (1 << actions) - 1), 0)
+        let all = picks_row(WIDTH, (1 << actions) - 1);
+        (pick % picks_row(WIDTH, 1)) | select_unpredictable(explores(epsilon, word), all, 0)
     }
 
     /// What `pick` would give, from a pick that another epsilon made of this word.
@@ -94,7 +83,7 @@ impl Draws {
         explorer: Explorer<WIDTH>,
         cuts: &[u32],
     ) {
-        let stride = explorer.actions * Moves::WORDS;
+        let stride = explorer.actions * Move::WORDS;
         dispatch!(simd::level(), simd => {
             chacha8(simd, seed, 32 * batch, [&mut self.agent, &mut self.world]);
             let (picks, branches) = (self.pick.as_chunks_mut::<16>().0, self.branch.as_chunks_mut::<16>().0);
@@ -110,81 +99,12 @@ impl Draws {
     }
 }
 
-/// Thirty-two blocks from `first_block`, a multiple of 32. In each half, word w of block b is at `16 * w + b`.
-///
-/// The halves advance together, because each alone would leave the processor waiting on its own results.
-#[inline(always)]
-fn chacha8<S: Simd>(simd: S, seed: u64, first_block: u64, halves: [&mut [u32; BATCH]; 2]) {
-    let mut common = [0; 16];
-    common[..4].copy_from_slice(&[0x6170_7865, 0x3320_646e, 0x7962_2d32, 0x6b20_6574]);
-    (common[4], common[5], common[13]) = (seed as u32, (seed >> 32) as u32, (first_block >> 32) as u32);
-    let mut start = [[u32x16::splat(simd, 0); 16]; 2];
-    for (half, start) in start.iter_mut().enumerate() {
-        for (vector, word) in start.iter_mut().zip(common) {
-            *vector = u32x16::splat(simd, word);
-        }
-        start[12] = u32x16::from_fn(simd, |lane| first_block as u32 + (16 * half + lane) as u32);
-    }
-    let mut state = start;
-    macro_rules! quarter_rounds {
-        ($([$a:literal $b:literal $c:literal $d:literal])*) => {$(
-            quarter_rounds!($a $b $d 16, $c $d $b 12, $a $b $d 8, $c $d $b 7);
-        )*};
-        ($($sum:literal $add:literal $mix:literal $turn:literal),*) => {$(
-            for x in &mut state {
-                x[$sum] += x[$add];
-                x[$mix] ^= x[$sum];
-                x[$mix] = x[$mix] << $turn | x[$mix] >> (32 - $turn);
-            }
-        )*};
-    }
-    for _ in 0..4 {
-        quarter_rounds!([0 4 8 12] [1 5 9 13] [2 6 10 14] [3 7 11 15]);
-        quarter_rounds!([0 5 10 15] [1 6 11 12] [2 7 8 13] [3 4 9 14]);
-    }
-    for (half, words) in halves.into_iter().enumerate() {
-        for (word, lanes) in words.chunks_exact_mut(16).enumerate() {
-            (state[half][word] + start[half][word]).store_slice(lanes);
-        }
-    }
-}
-
-fn generator(seed: u64, stream: u64) -> ChaCha8Rng {
-    let mut key = [0; 32];
-    key[..8].copy_from_slice(&seed.to_le_bytes());
-    let mut generator = ChaCha8Rng::from_seed(key);
-    generator.set_stream(stream);
-    generator
-}
-
-/// Stream 1. It uses only raw words, which no release of `rand` changes.
-pub(super) struct Dice(ChaCha8Rng);
-
-impl Dice {
-    pub fn new(seed: u64) -> Self {
-        Self(generator(seed, 1))
-    }
-
-    #[inline]
-    pub fn word(&mut self) -> u32 {
-        self.0.next_u32()
-    }
-
-    /// A whole number below `count`, each equally likely to within 2^-64.
-    #[inline]
-    pub fn below(&mut self, count: u64) -> u64 {
-        if count == 1 { 0 } else { ((u128::from(self.0.next_u64()) * u128::from(count)) >> 64) as u64 }
-    }
-
-    /// A number in [0, 1).
-    pub fn unit(&mut self) -> f64 {
-        (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use rand::Rng;
+
     use super::*;
+    use crate::learn::stream::generator;
 
     #[test]
     fn the_vector_generator_is_chacha8() {
@@ -196,7 +116,7 @@ mod tests {
             for words in [draws.agent, draws.world] {
                 (0..BATCH).for_each(|at| assert_eq!(words[at % 16 * 16 + at / 16], reference.next_u32()));
             }
-            assert_eq!(draws.branch, draws.world.map(|word| 4 * Moves::WORDS * (word >> 31)));
+            assert_eq!(draws.branch, draws.world.map(|word| 4 * Move::WORDS * (word >> 31)));
         }
     }
 

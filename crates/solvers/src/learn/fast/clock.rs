@@ -4,12 +4,18 @@
 //! step bits before the increment, whose carry then clears them and counts the ending. The lowest bit records
 //! that a reward was seen.
 
+use crate::learn::tally::LARGEST_POOL;
+use crate::learn::training::Training;
+
 const REWARDED: u64 = 1;
 const ONE_STEP: u64 = 2;
 const STEP_BITS: u32 = 42;
 const STEPS: u64 = (1 << STEP_BITS) - ONE_STEP;
 /// Set once the awaited number of episodes have ended.
 const ALL_ENDED: u64 = 1 << 63;
+
+// The longest episode, and the most endings that are awaited, fit their bits.
+const _: () = assert!(Training::LIMIT < STEPS / ONE_STEP && LARGEST_POOL < ALL_ENDED >> STEP_BITS);
 
 /// What a step does to the clock.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,9 +34,6 @@ impl Tick {
 pub(super) struct Clock(u64);
 
 impl Clock {
-    /// The most endings that one alarm can wait for.
-    pub const LONGEST_WAIT: u64 = 1 << 20;
-
     /// Starts an episode, and sets the alarm for `endings` endings from now.
     pub fn wind(&mut self, endings: u64) {
         self.0 = self.0 & REWARDED | (ALL_ENDED - (endings << STEP_BITS));

@@ -1,9 +1,9 @@
-//! The shared driver: chances, schedules, budgets and grouping.
+//! The episode loop: chances, schedules, budgets and grouping.
 
 use std::collections::BTreeMap;
 
 use solvers::learn::Algorithm::{self, QLearning};
-use solvers::learn::{Budget, InitialQ, Learner, Schedule, Step};
+use solvers::learn::{Budget, InitialQ, Learner, Monitor, Schedule, Step};
 
 use crate::{HAZARD, essence, learner, prepare, traced};
 
@@ -33,9 +33,10 @@ fn exploring_ties_and_slips_have_their_chances() {
             learner(QLearning, Budget::Steps(100_000), |settings| settings.epsilon = Schedule::Constant(0.3));
         let (steps, learned) = traced(&learner, &environment, 0);
         assert!(!learned.totals.saw_reward);
-        assert_chances(steps.iter().map(|step| step.explored), &[0.7, 0.3]);
+        assert_chances(steps.iter().map(|step| step.choice.unwrap().explored), &[0.7, 0.3]);
         for explored in [false, true] {
-            let chosen = steps.iter().filter(|step| step.explored == explored).map(|step| step.action);
+            let chosen =
+                steps.iter().filter(|step| step.choice.unwrap().explored == explored).map(|step| step.action);
             assert_chances(chosen, &vec![1.0 / actions as f64; actions]);
         }
         let slipped = |step: &Step| {
@@ -57,7 +58,7 @@ fn wide_jumps_random_rewards_and_starts_have_their_chances() {
         traced(&learner(QLearning, Budget::Episodes(40_000), |_| ()), &prepare(&scenario).1, 0);
     let [firsts, seconds] = [1, 2].map(|number| steps.iter().filter(move |step| step.number == number));
     assert_chances(firsts.clone().map(|step| step.state), &[0.5; 2]);
-    assert_chances(firsts.map(|step| step.update.reward as u8), &[0.25, 0.75]);
+    assert_chances(firsts.map(|step| step.update.unwrap().reward as u8), &[0.25, 0.75]);
     assert_chances(seconds.map(|step| step.state), &[0.05; 20]);
     assert!(learned.totals.saw_reward);
 }
@@ -83,10 +84,12 @@ fn schedules_follow_their_formulas() {
             states[step.state] += 1.0;
             pairs[step.state][step.action] += 1.0;
             let episode = (step.episode - 1) as f64;
-            assert!((step.epsilon - formula(episode, states[step.state])).abs() < 1e-12);
-            assert!((step.update.alpha - formula(episode, pairs[step.state][step.action])).abs() < 1e-12);
-            surplus += f64::from(step.explored) - step.epsilon;
-            variance += step.epsilon * (1.0 - step.epsilon);
+            assert!((step.choice.unwrap().epsilon - formula(episode, states[step.state])).abs() < 1e-12);
+            assert!(
+                (step.update.unwrap().alpha - formula(episode, pairs[step.state][step.action])).abs() < 1e-12
+            );
+            surplus += f64::from(step.choice.unwrap().explored) - step.choice.unwrap().epsilon;
+            variance += step.choice.unwrap().epsilon * (1.0 - step.choice.unwrap().epsilon);
         }
         assert!(surplus.abs() < 5.0 * variance.sqrt(), "{schedule:?}");
     }
@@ -141,21 +144,19 @@ fn grouping_tracing_and_probing_never_change_a_run() {
             (s.alpha, s.epsilon, s.initial_q) = (alpha, epsilon, InitialQ::Uniform(0.0, 1.0))
         });
         let (seeds, mut seen) = ([9, 2, 7, 100, 3, 4, u64::MAX], 0);
-        learner.learn_each(&environment, &seeds, Some(&|_| 1.0), &mut |at, mut together| {
-            assert!(together.curve.iter_mut().all(|point| point.probed.take() == Some(1.0)));
-            assert_eq!(essence(&together), essence(&learner.learn(&environment, seeds[at])));
-            assert_eq!(essence(&together), essence(&traced(&learner, &environment, seeds[at]).1));
-            let curveless = Learner { curve_points: 0, ..learner.clone() }.learn(&environment, seeds[at]);
-            assert_eq!((curveless.q_values, curveless.totals), (together.q_values, together.totals));
-            seen += 1;
-        });
+        learner.learn_each(
+            &environment,
+            &seeds,
+            Monitor { probe: Some(&|_| 1.0), progress: None },
+            &mut |at, mut together| {
+                assert!(together.curve.iter_mut().all(|point| point.probed.take() == Some(1.0)));
+                assert_eq!(essence(&together), essence(&learner.learn(&environment, seeds[at])));
+                assert_eq!(essence(&together), essence(&traced(&learner, &environment, seeds[at]).1));
+                let curveless = Learner { curve_points: 0, ..learner.clone() }.learn(&environment, seeds[at]);
+                assert_eq!((curveless.q_values, curveless.totals), (together.q_values, together.totals));
+                seen += 1;
+            },
+        );
         assert_eq!(seen, seeds.len());
     }
-}
-
-#[test]
-#[should_panic(expected = "from 0 to 1")]
-fn a_step_size_that_would_diverge_is_refused() {
-    learner(QLearning, Budget::Steps(9), |settings| settings.alpha = Schedule::Constant(5.0))
-        .learn(&prepare(HAZARD).1, 0);
 }

@@ -1,0 +1,86 @@
+//! Makes a [`LearningMethod`] of a built-in's settings, and picks the loop that runs it.
+
+use crate::learn::environment::Environment;
+use crate::learn::episode::EpisodeLoop;
+use crate::learn::fast::{self, Rule, RuleSettings};
+use crate::learn::learned::Learned;
+use crate::learn::method::{LearningMethod, with_agent};
+use crate::learn::rate::Rate;
+use crate::learn::training::{Monitor, Training};
+
+/// Writes the functions of [`LearningMethod`] for settings that have `alpha`, `epsilon` and `initial_q`.
+///
+/// `agent` makes the agent from the settings, the table and an epsilon-greedy `TdControl`. `rule` is the
+/// accelerator's name for it, if it has one, and `check` covers any further settings.
+macro_rules! epsilon_greedy_method {
+    (agent: $agent:expr, rule: $rule:expr $(, check: $check:expr)?) => {
+        fn agent(&self, table: &gridworld_core::Table, random: &mut $crate::learn::Stream) -> Self::Agent {
+            let exploration = $crate::learn::EpsilonGreedy::new(table, self.epsilon);
+            let agent: fn(&Self, &gridworld_core::Table, _) -> _ = $agent;
+            agent(self, table, TdControl::new(table, self.initial_q, self.alpha, exploration, random))
+        }
+
+        fn check(&self) -> Result<(), $crate::learn::Failure> {
+            $($check(self)?;)?
+            self.alpha.check("alpha").and(self.epsilon.check("epsilon")).and(self.initial_q.check())
+        }
+
+        fn learn_each(
+            &self,
+            environment: &$crate::learn::Environment,
+            training: &$crate::learn::Training,
+            seeds: &[u64],
+            monitor: $crate::learn::Monitor<'_>,
+            done: &mut dyn FnMut(usize, $crate::learn::Learned),
+        ) {
+            let Self { alpha, epsilon, initial_q, .. } = *self;
+            let settings = $crate::learn::fast::RuleSettings { alpha, epsilon, initial_q };
+            let job = $crate::learn::agents::builtin::Job { rule: $rule, settings, environment, training, monitor };
+            job.learn_each(self, seeds, done);
+        }
+    };
+}
+pub(super) use epsilon_greedy_method;
+
+/// The runs of one built-in method on one world.
+pub(super) struct Job<'j> {
+    pub rule: Option<Rule>,
+    pub settings: RuleSettings,
+    pub environment: &'j Environment,
+    pub training: &'j Training,
+    pub monitor: Monitor<'j>,
+}
+
+impl Job<'_> {
+    pub fn learn_each(
+        &self,
+        method: &impl LearningMethod,
+        seeds: &[u64],
+        done: &mut dyn FnMut(usize, Learned),
+    ) {
+        match method.check().ok().and_then(|()| self.accelerator()) {
+            Some(accelerator) => accelerator.learn_each(seeds, done),
+            None => (0..).zip(seeds).for_each(|(index, &seed)| done(index, self.learn_plainly(method, seed))),
+        }
+    }
+
+    fn accelerator(&self) -> Option<fast::RunContext<'_>> {
+        let Self { settings, environment, training, monitor, .. } = *self;
+        let rule = self.rule.filter(|_| environment.check(training).is_ok())?;
+        let moves = fast::pays(environment.table(), training).then(|| environment.moves())??;
+        Some(fast::RunContext::new(rule, settings, &environment.sampler, moves, training, monitor))
+    }
+
+    /// The plain loop, with its episodes pooled as the accelerator pools them.
+    fn learn_plainly(&self, method: &impl LearningMethod, seed: u64) -> Learned {
+        let Self { rule, settings, environment, training, monitor } = *self;
+        let mut rates = [settings.alpha, settings.epsilon].map(|schedule| Rate::new(schedule, 0));
+        let is_settled = &mut || {
+            rates.iter_mut().for_each(Rate::begin_episode);
+            rule != Some(Rule::Sarsa) && rates.iter().all(Rate::is_settled)
+        };
+        let episodes =
+            EpisodeLoop { environment, training, monitor, watch: None, is_settled: Some(is_settled) };
+        with_agent(method, environment, training, seed, |agent, random| episodes.run(agent, random))
+    }
+}

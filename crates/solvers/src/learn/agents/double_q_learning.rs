@@ -1,0 +1,103 @@
+//! Double Q-learning (van Hasselt, 2010). At each step a coin decides which of two tables is Q1.
+//!
+//! ```text
+//! Q1(S, A) += alpha * (R + gamma * Q2(S', argmax_a Q1(S', a)) - Q1(S, A))
+//! ```
+//!
+//! The agent acts on, and reports, the mean of the two.
+
+use gridworld_core::Table;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::builtin::epsilon_greedy_method;
+use crate::learn::agent::{Agent, End, Estimate, Explanation, Transition};
+use crate::learn::control::TdControl;
+use crate::learn::explore::{EpsilonGreedy, Exploration};
+use crate::learn::fast::Rule;
+use crate::learn::method::LearningMethod;
+use crate::learn::q_table::{InitialQ, QTable, greedy};
+use crate::learn::rate::Rate;
+use crate::learn::schedule::Schedule;
+use crate::learn::stream::Stream;
+
+/// The agent of [`DoubleQLearning`], with any exploration.
+#[derive(Clone, Debug)]
+pub struct DoubleQLearningAgent<E> {
+    /// Its values are the mean of the two tables.
+    control: TdControl<E>,
+    tables: [QTable; 2],
+    /// Each table counts its own visits.
+    alphas: [Rate; 2],
+    first_start: usize,
+}
+
+impl<E> DoubleQLearningAgent<E> {
+    /// An agent for `table` whose two tables both start as that of `control`.
+    pub fn new(table: &Table, control: TdControl<E>) -> Self {
+        let (tables, alphas) = ([(); 2].map(|()| control.q.clone()), [(); 2].map(|()| control.alpha.clone()));
+        Self {
+            control,
+            tables,
+            alphas,
+            first_start: table.starts().first().map_or(0, |&state| state as usize),
+        }
+    }
+}
+
+impl<E: Exploration> Agent for DoubleQLearningAgent<E> {
+    fn begin_episode(&mut self, _: usize, _: &mut Stream) {
+        self.control.begin_episode();
+        self.alphas.iter_mut().for_each(Rate::begin_episode);
+    }
+
+    #[inline]
+    fn act(&mut self, state: usize, random: &mut Stream) -> usize {
+        self.control.act(state, random)
+    }
+
+    #[inline]
+    fn observe(&mut self, step: &Transition, random: &mut Stream) {
+        let coin = random.word() as usize & 1;
+        let (q1, q2, pair) = (&self.tables[coin], &self.tables[1 - coin], (step.state, step.action));
+        // After an ending S' counts for nothing, but breaking its ties still draws. The accelerator is already
+        // at the first start by then, so this draws there too.
+        let next = if step.end == End::Terminal { self.first_start } else { step.next };
+        let next_value = q2[(next, random.pick(greedy(q1.row(next))))];
+        let alpha = self.alphas[coin].visit(q1.pair(step.state, step.action));
+        self.control.last.update = Some(self.tables[coin].update(step, alpha, next_value));
+        self.control.q[pair] = (self.tables[0][pair] + self.tables[1][pair]) / 2.0;
+    }
+
+    fn estimate(&self) -> Estimate {
+        self.control.q.estimate()
+    }
+
+    fn explain(&self) -> Explanation {
+        self.control.last
+    }
+}
+
+/// Double Q-learning: of two tables, one picks the next action and the other says what it is worth.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct DoubleQLearning {
+    /// The step size.
+    #[schemars(extend("default" = 0.1))]
+    pub alpha: Schedule,
+    /// The chance of exploring.
+    #[schemars(extend("default" = 0.1))]
+    pub epsilon: Schedule,
+    /// The values before any learning.
+    #[schemars(extend("default" = 0))]
+    pub initial_q: InitialQ,
+}
+
+impl LearningMethod for DoubleQLearning {
+    type Agent = DoubleQLearningAgent<EpsilonGreedy>;
+
+    const REMARK: Option<&'static str> =
+        Some("Q is from the table that learns, the next value from the other.");
+
+    epsilon_greedy_method!(agent: |_, table, control| DoubleQLearningAgent::new(table, control), rule: Some(Rule::DoubleQLearning));
+}

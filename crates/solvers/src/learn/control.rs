@@ -1,0 +1,63 @@
+//! The parts that temporal-difference control methods share.
+
+use gridworld_core::Table;
+
+use super::agent::{Explanation, Transition};
+use super::explore::Exploration;
+use super::q_table::{InitialQ, QTable};
+use super::rate::Rate;
+use super::schedule::Schedule;
+use super::stream::Stream;
+
+/// Action values, a step size and a way to explore. An agent adds what it takes the next state to be worth.
+#[derive(Clone, Debug)]
+pub struct TdControl<E> {
+    /// The action values.
+    pub q: QTable,
+    /// The step size, with a counter for each [`QTable::pair`].
+    pub alpha: Rate,
+    /// How actions are chosen.
+    pub exploration: E,
+    /// The last choice and update, for [`Agent::explain`](super::Agent::explain).
+    pub last: Explanation,
+}
+
+impl<E: Exploration> TdControl<E> {
+    /// Ready for the first episode in `table`.
+    pub fn new(
+        table: &Table,
+        initial_q: InitialQ,
+        alpha: Schedule,
+        exploration: E,
+        random: &mut Stream,
+    ) -> Self {
+        let alpha = Rate::new(alpha, table.states() * table.actions().len());
+        Self { q: QTable::new(table, initial_q, random), alpha, exploration, last: Explanation::default() }
+    }
+
+    /// Moves the schedules on. Call it from [`Agent::begin_episode`](super::Agent::begin_episode).
+    #[inline]
+    pub fn begin_episode(&mut self) {
+        self.alpha.begin_episode();
+        self.exploration.begin_episode();
+    }
+
+    /// Chooses the action to take in `state`.
+    #[inline]
+    pub fn act(&mut self, state: usize, random: &mut Stream) -> usize {
+        self.last.choice.insert(self.exploration.choose(state, self.q.row(state), random)).action
+    }
+
+    /// Counts a visit to the step's state and action, and gives the step size for it.
+    #[inline]
+    pub fn step_size(&mut self, step: &Transition) -> f64 {
+        self.alpha.visit(self.q.pair(step.state, step.action))
+    }
+
+    /// `Q(S, A) += alpha * (R + gamma * next_value - Q(S, A))`, where gamma is 0 after a terminal step.
+    #[inline]
+    pub fn learn(&mut self, step: &Transition, next_value: f64) {
+        let alpha = self.step_size(step);
+        self.last.update = Some(self.q.update(step, alpha, next_value));
+    }
+}

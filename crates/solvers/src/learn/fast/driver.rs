@@ -1,0 +1,193 @@
+//! Steps several runs in turn.
+//!
+//! A step is a chain of dependent loads, and the processor can overlap those of different runs. Runs share
+//! nothing that changes, so how they are grouped never shows in a result.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use fearless_simd::Simd;
+use gridworld_core::Table;
+
+use super::clock::Clock;
+use super::context::{Rule, RunContext, StepMode};
+use super::run::{HotState, Run};
+use crate::learn::learned::Learned;
+use crate::learn::rate::RateKind::{PerEpisode, Power, Reciprocal};
+use crate::learn::stream::BATCH;
+use crate::learn::training::{Budget, Training};
+use crate::simd;
+
+/// How many seeds the built-in methods step in turn. With fewer at once, they do not reach their full speed.
+pub const ABREAST: usize = 4;
+/// Above this many states, runs go one at a time to save memory.
+const MOST_STATES_ABREAST: usize = 1 << 21;
+
+/// The one set of vector instructions that the step is compiled for, if the processor has it.
+#[cfg(target_arch = "x86_64")]
+fn vectors() -> Option<impl Simd> {
+    simd::level().as_avx2()
+}
+
+#[cfg(target_arch = "aarch64")]
+fn vectors() -> Option<impl Simd> {
+    simd::level().as_neon()
+}
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+fn vectors() -> Option<impl Simd> {
+    None::<fearless_simd::Fallback>
+}
+
+/// Whether accelerating could pay. Setting up a state costs about what the accelerator saves on a step.
+pub(in crate::learn) fn pays(table: &Table, training: &Training) -> bool {
+    let most_steps = match training.budget {
+        Budget::Episodes(episodes) => episodes.saturating_mul(training.max_steps.unwrap_or(u64::MAX)),
+        Budget::Steps(steps) => steps,
+    };
+    vectors().is_some() && most_steps >= table.states() as u64
+}
+
+impl RunContext<'_> {
+    /// Learns once for each seed, and hands each result to `done` with the seed's place.
+    pub fn learn_each(&self, seeds: &[u64], done: &mut dyn FnMut(usize, Learned)) {
+        let simd = vectors().expect("`pays` found them");
+        match self.sampler.table.actions().len().div_ceil(4) {
+            1 => self.drive::<1>(simd, seeds, done),
+            2 => self.drive::<2>(simd, seeds, done),
+            _ => self.drive::<3>(simd, seeds, done),
+        }
+    }
+
+    fn drive<const WIDTH: usize>(
+        &self,
+        simd: impl Simd,
+        seeds: &[u64],
+        done: &mut dyn FnMut(usize, Learned),
+    ) {
+        let abreast = if self.sampler.table.states() > MOST_STATES_ABREAST { 1 } else { ABREAST };
+        let mut waiting = seeds.iter().enumerate().map(|(index, &seed)| Run::<WIDTH>::new(self, index, seed));
+        let mut runs = Vec::with_capacity(abreast.min(seeds.len()));
+        let mut resumed = Instant::now();
+        loop {
+            runs.extend(waiting.by_ref().take(abreast - runs.len()));
+            if runs.is_empty() {
+                return;
+            }
+            runs.iter_mut().for_each(|run| run.draw_batch(self));
+            let mut used = 0;
+            while let Some(stop) = runs.iter().map(Run::stop).min().filter(|_| used < BATCH) {
+                used = self.advance(simd, &mut runs, used..stop);
+                runs.iter_mut().for_each(|run| run.close_full_window(used));
+                if runs.iter().any(|run| run.tally.is_finished()) {
+                    let share = resumed.elapsed().as_secs_f64() / runs.len() as f64;
+                    runs.iter_mut().for_each(|run| run.seconds += share);
+                    let finished = runs.extract_if(.., |run| run.tally.is_finished());
+                    finished.for_each(|run| done(run.index, run.finish(used)));
+                    resumed = Instant::now();
+                }
+            }
+        }
+    }
+
+    /// Steps every run through `draws`, or until one is over. Returns the draws used.
+    fn advance<const WIDTH: usize>(
+        &self,
+        simd: impl Simd,
+        runs: &mut [Run<'_, WIDTH>],
+        draws: Range<usize>,
+    ) -> usize {
+        let StepMode { rule, alpha, epsilon, undecided } = self.mode;
+        macro_rules! compiled_for {
+            ($count:expr, $rule:expr, $alpha:expr, $epsilon:expr, $undecided:expr) => {
+                simd.vectorize(
+                    #[inline(always)]
+                    || {
+                        let mode =
+                            StepMode { rule: $rule, alpha: $alpha, epsilon: $epsilon, undecided: $undecided };
+                        let count = $count;
+                        self.take_turns(simd, mode, &mut runs[..count], draws.clone())
+                    },
+                )
+            };
+        }
+        macro_rules! common_cases {
+            ($($widths:pat, $rule:ident, $alpha:ident, $epsilon:ident;)*) => {$(
+                if const { matches!(WIDTH, $widths) } {
+                    if (rule, alpha, epsilon, undecided) == (Rule::$rule, $alpha, $epsilon, false) {
+                        return compiled_for!(runs.len(), Rule::$rule, $alpha, $epsilon, false);
+                    }
+                }
+            )*};
+        }
+        if const { WIDTH == 1 } {
+            if (rule, alpha, epsilon, undecided, runs.len())
+                == (Rule::QLearning, PerEpisode, PerEpisode, false, 4)
+            {
+                return compiled_for!(4, Rule::QLearning, PerEpisode, PerEpisode, false);
+            }
+        }
+        // The same loop, compiled again for the commonest cases. Each line adds to every build.
+        common_cases! {
+            1 | 2, QLearning, PerEpisode, PerEpisode;
+            1 | 2, QLearning, Reciprocal, PerEpisode;
+            1, QLearning, Power, PerEpisode;
+            1, QLearning, PerEpisode, Power;
+            1, QLearning, Reciprocal, Power;
+            1, Sarsa, PerEpisode, PerEpisode;
+            1, Sarsa, Reciprocal, PerEpisode;
+            1, ExpectedSarsa, PerEpisode, PerEpisode;
+            1, ExpectedSarsa, Reciprocal, PerEpisode;
+        }
+        compiled_for!(runs.len(), rule, alpha, epsilon, undecided)
+    }
+
+    #[inline(always)]
+    fn take_turns<const WIDTH: usize>(
+        &self,
+        simd: impl Simd,
+        mode: StepMode,
+        runs: &mut [Run<'_, WIDTH>],
+        draws: Range<usize>,
+    ) -> usize {
+        // A copy that no store can alias stays in registers.
+        let world = (self.sampler, self.moves);
+        let (mut at, end) = (draws.start, draws.end.min(BATCH));
+        loop {
+            // No episode can be truncated before this.
+            let room = runs
+                .iter()
+                .map(|run| self.max_steps - run.hot.clock.steps())
+                .fold((end - at) as u64, u64::min);
+            let stop = (at + room as usize).min(BATCH);
+            let mut hot: [HotState; ABREAST] =
+                std::array::from_fn(|turn| runs.get(turn).map_or_else(HotState::default, |run| run.hot));
+            while at < stop {
+                // Spelled out, so that each run's state can live in registers.
+                macro_rules! turns {
+                    ($($turn:literal)*) => {$(
+                        if let Some(run) = runs.get_mut($turn) {
+                            run.step(simd, mode, world, at, &mut hot[$turn]);
+                        }
+                    )*};
+                }
+                turns!(0 1 2 3);
+                at += 1;
+                if Clock::any_rings([hot[0].clock, hot[1].clock, hot[2].clock, hot[3].clock]) {
+                    break;
+                }
+            }
+            let mut over = at == end;
+            for (run, hot) in runs.iter_mut().zip(hot) {
+                run.hot = hot;
+                if Clock::any_rings([hot.clock]) || hot.clock.steps() == self.max_steps {
+                    run.end_episode(self, at);
+                    over |= run.tally.is_finished();
+                }
+            }
+            if over {
+                return at;
+            }
+        }
+    }
+}

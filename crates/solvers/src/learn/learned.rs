@@ -1,0 +1,142 @@
+//! The result of a run.
+
+use gridworld_core::{ActionSet, Policy, Table};
+use serde::{Deserialize, Serialize};
+
+use super::agent::Estimate;
+use super::failure::Failure;
+
+/// What a run learned.
+///
+/// Its lists always fit the table, even after a failure, and are zero or empty where a state is not active.
+#[derive(Clone, Debug)]
+pub struct Learned {
+    /// The value of each state.
+    pub values: Vec<f64>,
+    /// The agent's policy. For the built-in learners, the greedy actions.
+    pub policy: Policy,
+    /// Action values by state and then action, if the agent has them.
+    pub q_values: Option<Vec<f64>>,
+    /// The agent's own figures.
+    pub metrics: Vec<f64>,
+    /// Counts over the whole run.
+    pub totals: Totals,
+    /// The run in equal windows of its budget.
+    pub curve: Vec<CurvePoint>,
+    /// Its share of the time spent stepping. Nothing else here differs between two runs of one seed.
+    pub seconds: f64,
+    /// Why the rest cannot be trusted, if it cannot.
+    pub failure: Option<Failure>,
+}
+
+/// One window of a learning curve.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CurvePoint {
+    /// Episodes completed by the window's end.
+    pub episodes: u64,
+    /// Steps taken by the window's end.
+    pub steps: u64,
+    /// Undiscounted reward per episode completed in the window; NaN if there were none.
+    pub mean_return: f64,
+    /// Steps per episode completed in the window; NaN if there were none.
+    pub mean_length: f64,
+    /// What the probe said of the greedy policy at the window's end.
+    pub probed: Option<f64>,
+}
+
+/// Totals over a whole run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Totals {
+    /// Episodes that reached a terminal.
+    pub ended: u64,
+    /// Episodes that `max_steps` cut off.
+    pub truncated: u64,
+    /// Steps taken.
+    pub steps: u64,
+    /// The undiscounted reward of the completed episodes.
+    pub reward: f64,
+    /// Whether any step paid something other than zero.
+    pub saw_reward: bool,
+}
+
+impl Totals {
+    /// Episodes completed.
+    pub fn episodes(&self) -> u64 {
+        self.ended + self.truncated
+    }
+
+    /// Undiscounted reward per completed episode; NaN if there were none.
+    pub fn mean_return(&self) -> f64 {
+        self.reward / self.episodes() as f64
+    }
+}
+
+impl Learned {
+    /// A run that never began.
+    pub(super) fn refused(table: &Table, failure: Failure) -> Self {
+        Self { failure: Some(failure), ..Self::from_estimate(table, blank(table)) }
+    }
+
+    /// Checks an agent's estimate against `table`, and makes it fit. The totals and the curve are left empty.
+    pub(super) fn from_estimate(table: &Table, estimate: Estimate) -> Self {
+        let misfit = check_lengths(table, &estimate).err();
+        let Estimate { mut values, mut policy, mut q_values, metrics } =
+            if misfit.is_some() { Estimate { metrics: estimate.metrics, ..blank(table) } } else { estimate };
+        let diverged = fit_values(table, &mut values, 1).err();
+        let q_diverged = q_values.as_mut().and_then(|q| fit_values(table, q, table.actions().len()).err());
+        let bad_policy = fit_policy(table, &mut policy).err();
+        // Values that diverge often spoil the policy too, and are the cause to report.
+        let failure = misfit.or(diverged).or(q_diverged).or(bad_policy);
+        let (totals, curve) = Default::default();
+        Self { values, policy, q_values, metrics, totals, curve, seconds: 0.0, failure }
+    }
+}
+
+fn blank(table: &Table) -> Estimate {
+    let policy = (0..table.states()).map(|state| table.actions_in(state)).collect();
+    Estimate { values: vec![0.0; table.states()], policy, ..Estimate::default() }
+}
+
+fn check_lengths(table: &Table, estimate: &Estimate) -> Result<(), Failure> {
+    let check = |list, found: Option<usize>, expected| match found {
+        Some(found) if found != expected => Err(Failure::WrongLength { list, found, expected }),
+        _ => Ok(()),
+    };
+    let pairs = table.states() * table.actions().len();
+    check("values", Some(estimate.values.len()), table.states())?;
+    check("q_values", estimate.q_values.as_ref().map(Vec::len), pairs)?;
+    check("policy", Some(estimate.policy.len()), table.states())?;
+    check("policy", estimate.policy.weights().map(<[f64]>::len), pairs)
+}
+
+/// Zeroes the values of inactive states, and requires the others to be finite.
+fn fit_values(table: &Table, values: &mut [f64], per_state: usize) -> Result<(), Failure> {
+    let inactive = (0..table.states()).filter(|&state| !table.is_active(state));
+    inactive.for_each(|state| values[state * per_state..][..per_state].fill(0.0));
+    let diverged = values.iter().position(|value| !value.is_finite());
+    diverged.map_or(Ok(()), |at| Err(Failure::Diverged { state: at / per_state, value: values[at] }))
+}
+
+/// Empties the choices of inactive states. An active state with no action, or an unknown one, gets them all.
+fn fit_policy(table: &Table, policy: &mut Policy) -> Result<(), Failure> {
+    let (mut sets, mut weights) = (policy.to_vec(), policy.weights().map(<[f64]>::to_vec));
+    let (actions, mut result) = (table.actions().len(), Ok(()));
+    for (state, set) in sets.iter_mut().enumerate() {
+        let open = table.actions_in(state);
+        let fault = match ActionSet(set.0 & !open.0).iter().next() {
+            _ if open.is_empty() => Ok(()),
+            Some(action) => Err(Failure::UnknownAction { state, action }),
+            None if set.is_empty() => Err(Failure::NoAction { state }),
+            None => continue,
+        };
+        (*set, result) = (open, result.and(fault));
+        if let Some(weights) = &mut weights {
+            weights[state * actions..][..actions].fill(if open.is_empty() { 0.0 } else { 1.0 });
+        }
+    }
+    if sets != **policy {
+        *policy =
+            weights.and_then(|weights| Policy::weighted(actions, weights)).unwrap_or_else(|| sets.into());
+    }
+    result
+}

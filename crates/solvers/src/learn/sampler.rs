@@ -1,0 +1,149 @@
+//! Draws the outcome of an action with one random word.
+//!
+//! The word stands for a point in [0, 1], and selects the last outcome whose predecessors' chances sum to less.
+//! A wide jump counts as one outcome for each landing, so a run does not depend on how a jump is stored.
+
+use std::sync::Arc;
+
+use gridworld_core::{Outcome, Table, Target};
+
+use super::stream::fraction;
+
+/// A table, with the running sums of its chances.
+pub(super) struct Sampler {
+    pub table: Arc<Table>,
+    /// For each outcome, the chance of those that its action lists before it.
+    sums: Vec<f64>,
+    /// By row and action, where its outcomes start in `sums`.
+    first: Vec<usize>,
+}
+
+impl Sampler {
+    pub fn new(table: Arc<Table>) -> Self {
+        let mut sums = Vec::with_capacity(table.outcomes_by_action().map(<[Outcome]>::len).sum());
+        let mut first = Vec::with_capacity(table.rows().len() * table.actions().len() + 1);
+        for outcomes in table.outcomes_by_action() {
+            first.push(sums.len());
+            let mut sum = 0.0;
+            for outcome in outcomes {
+                sums.push(sum);
+                sum = match landings(&table, outcome).len() {
+                    0 => sum + outcome.probability,
+                    count => add_repeatedly(sum, outcome.probability / count as f64, count as u64),
+                };
+            }
+        }
+        first.push(sums.len());
+        Self { table, sums, first }
+    }
+
+    /// The running sums of every action.
+    pub fn all_sums(&self) -> &[f64] {
+        &self.sums
+    }
+
+    #[inline]
+    fn sums(&self, row: usize, action: usize) -> &[f64] {
+        let at = row * self.table.actions().len() + action;
+        &self.sums[self.first[at]..self.first[at + 1]]
+    }
+
+    /// Which outcome of `action` in row number `row` a random `word` selects.
+    #[inline]
+    pub fn select(&self, row: usize, action: usize, word: u32) -> usize {
+        self.sums(row, action).partition_point(|&sum| sum < fraction(word)).saturating_sub(1)
+    }
+
+    /// The outcome that a random `word` selects in an active `state`. It leads to a state.
+    #[inline]
+    pub fn outcome(&self, state: usize, action: usize, word: u32) -> Outcome {
+        let row = self.table.row_id(state);
+        let selected = self.select(row, action, word);
+        let outcome = self.table.row(state).outcomes(action)[selected];
+        if outcome.next(state) < self.table.states() {
+            return outcome;
+        }
+        land(&self.table, outcome, self.sums(row, action)[selected], fraction(word))
+    }
+}
+
+/// Where `outcome` may land if it is a wide jump, and otherwise nothing.
+pub(super) fn landings<'t>(table: &'t Table, outcome: &Outcome) -> &'t [u32] {
+    if outcome.target.offset().is_none() { table.landings(outcome.next(0)) } else { &[] }
+}
+
+/// The landing of a wide `jump` for a `point` above `before`, the chance of the outcomes before it.
+#[cold]
+fn land(table: &Table, jump: Outcome, before: f64, point: f64) -> Outcome {
+    let landings = landings(table, &jump);
+    let (probability, last) = (jump.probability / landings.len() as f64, landings.len() as u64 - 1);
+    // Division is right but for the rounding of the running sum, which the two loops make up for.
+    let mut at = (((point - before) / probability) as u64).min(last);
+    let mut sum = add_repeatedly(before, probability, at);
+    while at > 0 && sum >= point {
+        at -= 1;
+        sum = add_repeatedly(before, probability, at);
+    }
+    while at < last && sum + probability < point {
+        (at, sum) = (at + 1, sum + probability);
+    }
+    Outcome { probability, target: Target::fixed(landings[at as usize]), ..jump }
+}
+
+/// What `count` rounded additions of `term` make of `sum`, in time logarithmic in `count`. Neither is negative.
+///
+/// Between two powers of two, floats are evenly spaced, so each addition moves the sum by the same number of
+/// them. Only the first may differ: a tie rounds to an even float, and every later tie then starts from one.
+fn add_repeatedly(mut sum: f64, term: f64, mut count: u64) -> f64 {
+    const MANTISSA: u64 = (1 << 52) - 1;
+    while count > 0 {
+        // The last float below the next power of two.
+        let top = sum.to_bits() | MANTISSA;
+        (sum, count) = (sum + term, count - 1);
+        if let (bits, next) = (sum.to_bits(), (sum + term).to_bits())
+            && next <= top
+        {
+            let additions = (top - bits).checked_div(next - bits).map_or(count, |room| room.min(count));
+            (sum, count) = (f64::from_bits(bits + additions * (next - bits)), count - additions);
+        }
+    }
+    sum
+}
+
+#[cfg(test)]
+mod tests {
+    use gridworld_core::World;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn repeated_addition_is_exact(sum in prop_oneof![Just(0.0), 0.0..1.0], digits in 1..1u64 << 40, scale in 40..100, count in 0..3000u64) {
+            let term = digits as f64 * 0.5f64.powi(scale);
+            prop_assert_eq!(add_repeatedly(sum, term, count), (0..count).fold(sum, |sum, _| sum + term));
+        }
+    }
+
+    #[test]
+    fn a_wide_jump_lands_as_if_it_were_spelled_out() {
+        let text = format!(
+            "world = {{ map = 'XSX{}', gamma = 0.9, slip = 0.3 }}\ntiles.X.jump = '.'",
+            ".".repeat(997)
+        );
+        let sampler = Sampler::new(World::from_toml(&text).unwrap().table().into());
+        let table = &sampler.table;
+        assert_eq!(table.chance_nodes().len(), 1);
+        for action in 0..4 {
+            let spelled: Vec<Outcome> = table.spelled_out(table.row(1).outcomes(action)).collect();
+            let mut sum = 0.0;
+            for pair in spelled.windows(2) {
+                sum += pair[0].probability;
+                let threshold = (sum * 2f64.powi(32)).round() as u32;
+                assert_eq!([threshold - 1, threshold].map(|word| sampler.outcome(1, action, word)), pair);
+            }
+            assert_eq!(sampler.outcome(1, action, 0), spelled[0]);
+            assert_eq!(sampler.outcome(1, action, u32::MAX), spelled[spelled.len() - 1]);
+        }
+    }
+}
