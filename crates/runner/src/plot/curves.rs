@@ -113,7 +113,7 @@ fn optima(results: &Results, place: &Place) -> anyhow::Result<[f64; 3]> {
     let planner = ValueIteration::default();
     let (table, solution) = (model.table(), planner.solve(&model));
     let (Solver::Learner(learner, _), Some(best)) =
-        (cursor.solver(place.block, place.configuration)?, model.assess_value_iteration(&planner, &solution))
+        (cursor.solver(place.block, place.configuration)?, model.assess_solution(&solution).ok())
     else {
         return Ok([f64::NAN; 3]);
     };
@@ -131,11 +131,12 @@ fn optima(results: &Results, place: &Place) -> anyhow::Result<[f64; 3]> {
         return Ok([f64::NAN, f64::NAN, best.optimal_value]);
     }
     let undiscounted = Model::new(table.undiscounted());
-    let followed = PolicyEvaluation { horizon, ..Default::default() }.solve(&undiscounted, solution.policy);
+    let followed =
+        PolicyEvaluation { horizon, ..Default::default() }.solve(&undiscounted, solution.policy)?;
     let steps = followed
-        .finite
-        .as_ref()
-        .and_then(|_| undiscounted.assess_solution(&followed))
+        .has_horizon()
+        .then(|| undiscounted.assess_solution(&followed).ok())
+        .flatten()
         .map_or(best.expected_steps, |within| within.expected_steps);
     Ok([table.at_start(&followed.values).unwrap_or(f64::NAN), steps, best.optimal_value])
 }

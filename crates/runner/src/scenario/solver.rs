@@ -118,7 +118,7 @@ pub(super) struct EvaluationSpec {
     policy: String,
     /// A proven bound on the largest error of any value.
     #[serde(default)]
-    tolerance: Positive,
+    tolerance: Option<Positive>,
     /// Count only this many steps.
     horizon: Option<Horizon>,
 }

@@ -84,13 +84,14 @@ impl Site {
             Solver::ValueIteration(settings) => settings.solve(model),
             Solver::PolicyIteration(settings) => settings.solve(model),
             Solver::PolicyEvaluation(settings, drawn) => settings
-                .solve(model, evaluated_policy(&self.world, drawn.as_deref()).expect("it was validated")),
+                .solve(
+                    model,
+                    evaluated_policy(&self.world, drawn.as_deref()).expect("it was validated").into(),
+                )
+                .expect("it was validated"),
         };
         let solve = watch.lap();
-        let assessment = self.judge(|| match solver {
-            Solver::ValueIteration(settings) => model.assess_value_iteration(settings, &solution),
-            _ => model.assess_solution(&solution),
-        });
+        let assessment = self.judge(|| model.assess_solution(&solution).ok());
         let seconds = Seconds { build, solve, evaluate: watch.lap() };
 
         let table = model.table();
@@ -102,17 +103,18 @@ impl Site {
         let Solution { status, iterations, error_bound, values, policy, ties, .. } = solution;
         let (start_value, is_optimal) =
             (table.at_start(&values), !matches!(solver, Solver::PolicyEvaluation(..)));
-        let cells = output
-            .values
-            .then(|| blank_idle_choices(table, is_optimal, Cells { values, policy, ties, q_values }));
+        let cells = output.values.then(|| {
+            blank_idle_choices(table, is_optimal, Cells { values, policy: policy.into(), ties, q_values })
+        });
         let work = Work::Planned { iterations, error_bound };
         done(0, Record { status, work, start_value, assessment, curve: Vec::new(), cells, seconds });
     }
 
     fn learn(&self, learner: &Learner, seeds: &[u64], output: &Output, done: &mut dyn FnMut(usize, Record)) {
         let &(ref model, build) = self.built();
-        let probe =
-            |policy: &gridworld_core::Policy| self.judge(|| model.policy_value(policy)).unwrap_or(f64::NAN);
+        let probe = |policy: &gridworld_core::Policy| {
+            self.judge(|| model.policy_value(policy).ok()).unwrap_or(f64::NAN)
+        };
         let probe = output.curve_policy_value.then_some(&probe as _);
         learner.learn_each(
             self.environment(),
@@ -121,7 +123,7 @@ impl Site {
             &mut |index, learned| {
                 let Learned { values, policy: ties, q_values, totals, curve, seconds: solve, .. } = learned;
                 let mut watch = Stopwatch(Instant::now());
-                let assessment = self.judge(|| model.assess(&ties));
+                let assessment = self.judge(|| model.assess(&ties).ok());
                 let seconds = Seconds { build, solve, evaluate: watch.lap() };
                 let start_value = model.table().at_start(&values);
                 let cells = output.values.then(|| {

@@ -38,7 +38,7 @@ pub fn backup(options: &Backup) -> anyhow::Result<()> {
     let (solution, whose) = match &picked.solver {
         Solver::PolicyEvaluation(settings, drawn) => {
             let policy = evaluated_policy(world, drawn.as_deref())?;
-            (PolicyEvaluation { horizon, ..settings.clone() }.solve(model, policy), "policy's")
+            (PolicyEvaluation { horizon, ..settings.clone() }.solve(model, policy.into())?, "policy's")
         }
         _ => (ValueIteration { horizon, ..Default::default() }.solve(model), "optimal"),
     };

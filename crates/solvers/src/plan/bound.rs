@@ -7,7 +7,8 @@
 
 use gridworld_core::{ActionSet, Table};
 
-use super::backup::{ROUNDING, ending_chance, mean_reward};
+use super::rewards::{ending_chance, largest_reward, mean_reward};
+use super::rounding::ROUNDING;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Length {
@@ -18,7 +19,7 @@ pub(super) enum Length {
 
 /// What is needed to judge a residual.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Yardstick {
+pub(super) struct ResidualBound {
     pub length: Length,
     /// The most operations that round in one backup.
     operations: f64,
@@ -38,8 +39,8 @@ impl Extent {
     }
 }
 
-impl Yardstick {
-    /// The yardstick for the table's own rewards, unless gamma is 1 and some step may be free.
+impl ResidualBound {
+    /// The residual_bound for the table's own rewards, unless gamma is 1 and some step may be free.
     pub fn of(table: &Table) -> Option<Self> {
         let length = if table.gamma() < 1.0 {
             Length::Discounted { gamma: table.gamma() }
@@ -49,7 +50,10 @@ impl Yardstick {
                 .filter(|outcomes| !outcomes.is_empty())
                 .map(|o| (mean_reward(o), ending_chance(o)));
             let costs = steps.clone().filter(|&(_, ends)| ends == 0.0).map(|(reward, _)| -reward);
-            let step_cost = Some(costs.reduce(f64::min).unwrap_or(1.0)).filter(|&cost| cost > 0.0)?;
+            // If every action can end the episode, any cost will do.
+            let any_cost = || Some(largest_reward(table)).filter(|&reward| reward > 0.0).unwrap_or(1.0);
+            let step_cost =
+                Some(costs.reduce(f64::min).unwrap_or_else(any_cost)).filter(|&cost| cost > 0.0)?;
             let bonuses =
                 steps.filter(|&(_, ends)| ends > 0.0).map(|(reward, ends)| (reward + step_cost) / ends);
             Length::Costly { step_cost, ending_reward: bonuses.reduce(f64::max).unwrap_or(0.0) }
@@ -90,12 +94,4 @@ impl Yardstick {
         let residual = residual + self.noise(values);
         residual * self.steps(residual, values) * (1.0 + 1e-9)
     }
-}
-
-/// The largest mean size of an action's reward.
-pub(super) fn largest_reward(table: &Table) -> f64 {
-    table
-        .outcomes_by_action()
-        .map(|outcomes| outcomes.iter().map(|o| o.probability * o.reward.abs()).sum())
-        .fold(0.0, f64::max)
 }

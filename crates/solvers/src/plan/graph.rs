@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use gridworld_core::{ActionSet, Outcome, Table};
 
-use super::backup::collect_each;
+use super::parallel::collect_each;
 use super::predecessors::Predecessors;
 use crate::linear::strong_components;
 use crate::lists::Lists;

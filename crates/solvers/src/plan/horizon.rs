@@ -1,31 +1,37 @@
 //! Finite horizons, by backward induction. The best action depends on the steps left.
 
-use gridworld_core::{ActionSet, Table};
+use gridworld_core::{ActionSet, Policy, Table};
 
-use super::backup::{Backups, collect_each, greedy, largest};
-use super::bound::{Extent, Length, Yardstick, largest_reward};
-use super::{Assessment, Model, Solution, Status};
-
-/// What only a finite-horizon solution has.
-#[derive(Clone, Debug)]
-pub struct Finite {
-    /// The values with one step fewer to go.
-    pub next_values: Vec<f64>,
-    pub(super) assessment: Option<Assessment>,
-}
+use super::accuracy::NEGLIGIBLE;
+use super::assessment::Assessment;
+use super::backup::Backups;
+use super::bound::{Extent, Length, ResidualBound};
+use super::model::Model;
+use super::parallel::collect_each;
+use super::rewards::{largest_reward, mixed_outcomes};
+use super::rounding::largest;
+use super::solution::{Finite, Solution, Status};
+use super::ties::greedy;
 
 /// The values with one more step to go than `next`, under `policy` or else the best actions; and those.
-fn step(backups: &Backups<'_>, next: &[f64], policy: Option<&[ActionSet]>) -> (Vec<f64>, Vec<ActionSet>) {
+fn step(backups: &Backups<'_>, next: &[f64], policy: Option<&Policy>) -> (Vec<f64>, Vec<ActionSet>) {
     collect_each(next.len(), |state| {
         let backup = backups.of(next, state);
         let actions = policy.map_or_else(|| backup.best_actions(), |policy| policy[state]);
-        (if actions.is_empty() { 0.0 } else { policy.map_or(backup.best, |_| backup.mean(actions)) }, actions)
+        (
+            if actions.is_empty() {
+                0.0
+            } else {
+                policy.map_or(backup.best, |policy| backup.mean(policy.chances(state)))
+            },
+            actions,
+        )
     })
 }
 
 /// Takes `totals` one step further from the horizon. For each state they are its expected steps, and then
 /// its chance of each ending.
-fn step_back(table: &Table, policy: &[ActionSet], totals: &mut Vec<f64>, spare: &mut Vec<f64>) {
+fn step_back(table: &Table, policy: &Policy, totals: &mut Vec<f64>, spare: &mut Vec<f64>) {
     let columns = 1 + table.endings().len();
     std::mem::swap(totals, spare);
     totals.fill(0.0);
@@ -33,9 +39,7 @@ fn step_back(table: &Table, policy: &[ActionSet], totals: &mut Vec<f64>, spare: 
         totals.chunks_exact_mut(columns).enumerate().filter(|(state, _)| table.is_active(*state))
     {
         own[0] = 1.0;
-        let share = 1.0 / policy[state].len() as f64;
-        for outcome in policy[state].iter().flat_map(|action| table.row(state).outcomes(action)) {
-            let chance = share * outcome.probability;
+        for (chance, outcome) in mixed_outcomes(table.row(state), policy.chances(state)) {
             match outcome.ending {
                 Some(ending) => own[1 + usize::from(ending)] += chance,
                 None => own
@@ -48,7 +52,7 @@ fn step_back(table: &Table, policy: &[ActionSet], totals: &mut Vec<f64>, spare: 
 }
 
 /// Looks `horizon` steps ahead, or only `cap` if that is fewer. The policy returned is for the first step.
-pub(super) fn solve(model: &Model, policy: Option<&[ActionSet]>, horizon: u64, cap: Option<u64>) -> Solution {
+pub(super) fn solve(model: &Model, policy: Option<&Policy>, horizon: u64, cap: Option<u64>) -> Solution {
     let table = model.table();
     let steps = horizon.min(cap.unwrap_or(horizon));
     let backups = Backups::new(table);
@@ -56,13 +60,23 @@ pub(super) fn solve(model: &Model, policy: Option<&[ActionSet]>, horizon: u64, c
     let size = if table.starts().is_empty() { 0 } else { table.states() * columns };
     let (mut totals, mut spare, mut peak) = (vec![0.0; size], vec![0.0; size], 0.0);
     let (mut values, mut next_values) = (vec![0.0; table.states()], vec![0.0; table.states()]);
-    for _ in 0..steps {
+    let mut share = model.progress().begin_run();
+    for done in 0..steps {
+        // Small worlds report in batches, since threads share the counters.
+        if done % 1024 == 1023 || table.states() >= 1024 {
+            model
+                .progress()
+                .add_updates(table.states() as u64 * if table.states() >= 1024 { 1 } else { 1024 });
+            share.reach(done as f64 / steps as f64);
+        }
         peak = largest(&values).max(peak);
         let (further, actions) = step(&backups, &values, policy);
         next_values = std::mem::replace(&mut values, further);
         if size > 0 {
-            let chosen = if policy.is_some() { actions } else { model.nearest_actions(&actions) };
-            step_back(table, &chosen, &mut totals, &mut spare);
+            match policy {
+                Some(policy) => step_back(table, policy, &mut totals, &mut spare),
+                None => step_back(table, &model.nearest_actions(&actions).into(), &mut totals, &mut spare),
+            }
         }
     }
 
@@ -70,6 +84,8 @@ pub(super) fn solve(model: &Model, policy: Option<&[ActionSet]>, horizon: u64, c
         let best = (policy.is_some() || steps < horizon)
             .then(|| (0..horizon).fold(vec![0.0; table.states()], |next, _| step(&backups, &next, None).0));
         let optimal_value = best.and_then(|best| table.at_start(&best)).unwrap_or(policy_value);
+        let agrees = (optimal_value - policy_value).abs() <= NEGLIGIBLE * optimal_value.abs();
+        let policy_value = if agrees { optimal_value } else { policy_value };
         let sum = |column: usize| {
             table.starts().iter().map(|&s| totals[s as usize * columns + column]).sum::<f64>()
         };
@@ -83,14 +99,14 @@ pub(super) fn solve(model: &Model, policy: Option<&[ActionSet]>, horizon: u64, c
     });
     let reward = largest_reward(table);
     let weighted_steps = (steps as f64).min(1.0 / (1.0 - table.gamma()));
-    let rounding = Yardstick::new(table, Length::AtMost(weighted_steps), reward)
+    let rounding = ResidualBound::new(table, Length::AtMost(weighted_steps), reward)
         .error(0.0, Extent { low: 0.0, high: peak });
     let (best, ties) = greedy(table, &next_values, 0.0);
     Solution {
         status: if steps < horizon { Status::Limit } else { Status::Finished },
         iterations: steps,
         error_bound: rounding + (horizon - steps) as f64 * reward,
-        policy: policy.map_or_else(|| model.nearest_actions(&best), <[_]>::to_vec),
+        policy: policy.map_or_else(|| model.nearest_actions(&best).into(), Policy::clone),
         ties,
         values,
         finite: Some(Box::new(Finite { next_values, assessment })),

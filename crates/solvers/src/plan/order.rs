@@ -2,10 +2,11 @@
 //!
 //! It is a breadth-first search backwards from every state that can end the episode or is paid well.
 
-use gridworld_core::{Row, Table};
+use gridworld_core::{Outcome, Row, Table};
 
-use super::backup::mean_reward;
 use super::graph::Graph;
+use super::rewards::mean_reward;
+use crate::linear::CANCELLING;
 
 /// The position of states that are not active.
 pub(super) const NOWHERE: u32 = u32::MAX;
@@ -21,6 +22,11 @@ pub(super) struct Order {
     pub connected: usize,
     /// The reward per step that most states can get.
     pub typical_reward: f64,
+    /// The most that an ending or an unusually good reward adds to the start's value, beyond what the typical
+    /// reward for ever is worth. `None` if no start can reach one that adds anything.
+    pub start_prospect: Option<f64>,
+    /// Every state that the search began from can end the episode.
+    pub only_endings: bool,
 }
 
 /// A source that only starts once everything nearer is ordered.
@@ -38,7 +44,7 @@ impl Order {
         let best_rewards: Vec<f64> = table.rows().map(best_reward).collect();
         let active = (0..table.states()).filter(|&state| table.is_active(state));
         let typical_reward = weighted_median(&best_rewards, active.clone().map(|state| table.row_id(state)));
-        let delays = delays(table, &best_rewards, typical_reward);
+        let (delays, best_gain) = delays(table, &best_rewards, typical_reward);
         let with_delay = active.clone().map(|state| (delays[table.row_id(state)], state as u32));
         let mut sources: Vec<(u32, u32)> = with_delay.filter(|&(delay, _)| delay != NO_SOURCE).collect();
         sources.sort_by_key(|&(delay, _)| delay);
@@ -49,6 +55,7 @@ impl Order {
         let mut states = vec![0; table.states() + 1];
         let mut level_ends = Vec::with_capacity(16);
         let (mut head, mut tail, mut level, mut connected) = (0, 0, 0, None);
+        let mut levels = Vec::with_capacity(16);
         let mut visit = |states: &mut [u32], tail: &mut usize, state: u32| {
             let old = positions[state as usize];
             states[*tail] = state;
@@ -72,11 +79,21 @@ impl Order {
                     .each(states[at] as usize, |before| visit(&mut states, &mut tail, before as u32));
             }
             level_ends.extend((end > head).then_some(end as u32));
+            levels.extend((end > head).then_some(level));
             head = end;
             level = (level + 1).min(LAST);
         }
         states.truncate(tail);
-        Self { states, positions, level_ends, connected: connected.unwrap_or(tail), typical_reward }
+        let connected = connected.unwrap_or(tail);
+
+        let nearest_start = table.starts().iter().map(|&start| positions[start as usize]).min();
+        let start_prospect = (nearest_start.filter(|&position| (position as usize) < connected))
+            .map(|position| levels[level_ends.partition_point(|&end| end <= position)])
+            .filter(|&level| level < LAST && best_gain > 0.0)
+            .map(|level| best_gain * libm::pow(table.gamma(), level.into()));
+        let only_endings = (table.rows().zip(delays))
+            .all(|(row, delay)| delay == NO_SOURCE || row.all_outcomes().iter().any(Outcome::ends));
+        Self { states, positions, level_ends, connected, typical_reward, start_prospect, only_endings }
     }
 }
 
@@ -93,8 +110,9 @@ fn weighted_median(values: &[f64], indices: impl Iterator<Item = usize>) -> f64 
     middle.map_or(0.0, |&(value, _)| value)
 }
 
-/// For each row, how many steps from the best source of reward a state must be to be worth as little.
-fn delays(table: &Table, best_rewards: &[f64], typical: f64) -> Vec<u32> {
+/// For each row, how many steps from the best source of reward a state must be to be worth as little; and
+/// how much more that source is worth than the typical reward for ever.
+fn delays(table: &Table, best_rewards: &[f64], typical: f64) -> (Vec<u32>, f64) {
     let gamma = table.gamma();
     let wandering = if gamma < 1.0 { typical / (1.0 - gamma) } else { 0.0 };
     let worth = |(row, &best_reward): (Row<'_>, &f64)| {
@@ -114,5 +132,7 @@ fn delays(table: &Table, best_rewards: &[f64], typical: f64) -> Vec<u32> {
         }
         _ => LAST,
     };
-    worths.map(|worth| worth.map_or(NO_SOURCE, delay)).collect()
+    // Chances that sum to 1 only up to rounding can make an ordinary reward seem a little better.
+    let gain = if best - wandering > CANCELLING * wandering.abs() { best - wandering } else { 0.0 };
+    (worths.map(|worth| worth.map_or(NO_SOURCE, delay)).collect(), gain)
 }

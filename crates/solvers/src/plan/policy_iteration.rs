@@ -6,16 +6,19 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::exact::{Problem, Request};
-use super::sweeps::Swept;
-use super::{Model, Positive, Solution, Status, ValueIteration};
+use super::accuracy::Accuracy;
+use super::exact::Request;
+use super::model::Model;
+use super::settings::Positive;
+use super::solution::Solution;
 
 /// Finds the optimal values by policy iteration.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct PolicyIteration {
-    /// A proven bound on the largest error of any value.
-    pub tolerance: Positive,
+    /// A proven bound on the largest error of any value. Without it, that bound is 1e-6 and the start's value
+    /// is also right to six significant digits.
+    pub tolerance: Option<Positive>,
 }
 
 impl PolicyIteration {
@@ -24,25 +27,8 @@ impl PolicyIteration {
 
     /// Solves the model's table.
     pub fn solve(&self, model: &Model) -> Solution {
-        let tolerance = self.tolerance.get();
-        run(model, Request { tolerance, sweeps: 1, most_rounds: u64::MAX, guess: None }, 0)
+        let accuracy = Accuracy::new(model.table(), self.tolerance);
+        let request = Request { accuracy, sweeps: 1, most_rounds: u64::MAX, guess: None };
+        model.complete(model.iterate_policies(&request), accuracy)
     }
-}
-
-/// Finishes a value iteration that sweeps alone could not.
-pub(super) fn take_over(model: &Model, settings: &ValueIteration, swept: Option<&Swept>) -> Solution {
-    let done = swept.map_or(0, |swept| swept.iterations);
-    let most_rounds = settings.max_iterations.map_or(u64::MAX, |cap| cap - done);
-    let guess = swept.map(|swept| &swept.values[..]);
-    run(model, Request { tolerance: settings.tolerance.get(), sweeps: 8, most_rounds, guess }, done)
-}
-
-fn run(model: &Model, request: Request<'_>, done: u64) -> Solution {
-    let graph = model.graph();
-    let quick_bound =
-        |values: &[f64]| model.sweeper().map_or(f64::INFINITY, |sweeper| sweeper.error_of(values));
-    let found = Problem::new(&graph, model.order(), model.loops()).solve(&request, quick_bound);
-    let status = if found.error_bound <= request.tolerance { Status::Converged } else { Status::Limit };
-    let ending = (status, done + found.rounds, found.error_bound);
-    model.solution(ending, found.values, found.error_bound, Some(found.policy))
 }

@@ -5,7 +5,7 @@
 
 use gridworld_core::{Table, Target};
 
-use super::backup::collect_each;
+use super::parallel::collect_each;
 
 const MOST_OFFSETS: usize = 31;
 const HAS_OTHERS: u32 = 1 << MOST_OFFSETS;

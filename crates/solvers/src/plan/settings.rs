@@ -4,7 +4,7 @@ use gridworld_core::input::Real;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// A number above zero. The default is the default tolerance, 1e-6.
+/// A number above zero.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "Real")]
 pub struct Positive(f64);
@@ -18,12 +18,6 @@ impl Positive {
     /// The number.
     pub fn get(self) -> f64 {
         self.0
-    }
-}
-
-impl Default for Positive {
-    fn default() -> Self {
-        Self(1e-6)
     }
 }
 

@@ -7,10 +7,12 @@ use gridworld_core::Fault;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::backup::{ROUNDING, largest};
-use super::bound::Length;
-use super::sweeps::{Effort, Sweeper};
-use super::{Horizon, Model, Positive, Solution, Status, horizon, policy_iteration, synchronous};
+use super::accuracy::Accuracy;
+use super::model::Model;
+use super::settings::{Horizon, Positive};
+use super::solution::Solution;
+use super::stopping::StoppingRule;
+use super::{horizon, synchronous};
 
 /// How value iteration sweeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -27,8 +29,9 @@ pub enum Method {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct ValueIteration {
-    /// A proven bound on the largest error of any value.
-    pub tolerance: Positive,
+    /// A proven bound on the largest error of any value. Without it, that bound is 1e-6 and the start's value
+    /// is also right to six significant digits.
+    pub tolerance: Option<Positive>,
     /// How to sweep.
     pub method: Method,
     /// With "synchronous": stop after the first sweep that changes no value by more than this.
@@ -66,38 +69,19 @@ impl ValueIteration {
     pub fn solve(&self, model: &Model) -> Solution {
         match (self.horizon, self.method) {
             (Some(steps), _) => horizon::solve(model, None, steps.get(), self.max_iterations),
-            (None, Method::Synchronous) => synchronous::solve(model, self),
-            (None, Method::Auto) => self.solve_in_place(model),
+            (None, Method::Synchronous) => synchronous::solve(
+                model,
+                &StoppingRule::new(model, self.tolerance, self.stop_change),
+                self.cap(),
+            ),
+            (None, Method::Auto) => {
+                let accuracy = Accuracy::new(model.table(), self.tolerance);
+                let solved = model.solve_in_place(accuracy, self.max_iterations);
+                if self.max_iterations.is_none() {
+                    model.remember(&solved, accuracy);
+                }
+                model.complete(solved, accuracy)
+            }
         }
     }
-
-    fn solve_in_place(&self, model: &Model) -> Solution {
-        let (tolerance, cap) = (self.tolerance.get(), self.max_iterations);
-        let Some(sweeper) = model.sweeper() else { return policy_iteration::take_over(model, self, None) };
-        let first_guess = first_guess(model, &sweeper);
-        let guess = |state| model.infinite_value(state).unwrap_or(first_guess);
-        let swept = sweeper.solve(guess, tolerance, Effort { patience: patience(model), cap });
-
-        let converged = swept.error_bound <= tolerance;
-        let hopeless = swept.at_rounding && tolerance < 4.0 * ROUNDING * largest(&swept.values);
-        if !converged && !hopeless && !swept.capped && cap.is_none_or(|cap| swept.iterations < cap) {
-            return policy_iteration::take_over(model, self, Some(&swept));
-        }
-        let status = if converged { Status::Converged } else { Status::Limit };
-        model.solution((status, swept.iterations, swept.error_bound), swept.values, swept.error_bound, None)
-    }
-}
-
-/// A value that most states can beat. Values rise quickly along the order, but fall only slowly.
-fn first_guess(model: &Model, sweeper: &Sweeper<'_>) -> f64 {
-    let (order, yardstick) = (model.order(), sweeper.yardstick);
-    match yardstick.length {
-        Length::Discounted { gamma } => order.typical_reward / (1.0 - gamma),
-        _ => -(4.0 * order.level_ends.len() as f64 + 16.0) * yardstick.largest_reward,
-    }
-}
-
-/// Backups per state that cost about as much as policy iteration would.
-pub(super) fn patience(model: &Model) -> u64 {
-    200 + 20 * (model.order().states.len() as u64).isqrt()
 }

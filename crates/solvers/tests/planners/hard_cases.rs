@@ -1,32 +1,13 @@
 //! Worlds that make ordinary solvers hang, refuse or mislead.
 
-use gridworld_core::{ActionSet, World};
-use solvers::plan::{
-    Method, Model, PolicyEvaluation, PolicyIteration, Positive, Solution, Status, ValueIteration,
-};
+use gridworld_core::ActionSet;
+use solvers::plan::{Method, PolicyEvaluation, PolicyIteration, Positive, Status, ValueIteration};
 
 use crate::reference;
+use crate::worlds::{TILES, all_planners, generated, model};
 
-const TILES: &str = "G = { reward = 1, terminal = true }\nH = { terminal = true }";
 const LAKE: &str = "S...\n.H.H\n...H\nH..G";
 const RIGHT: ActionSet = ActionSet(1 << 3);
-
-fn world(map: &str, rules: &str, tiles: &str) -> World {
-    World::from_toml(&format!("[world]\nmap = '''\n{map}'''\n{rules}\n[tiles]\n{tiles}")).unwrap()
-}
-
-fn model(map: &str, rules: &str, tiles: &str) -> Model {
-    Model::new(world(map, rules, tiles).table())
-}
-
-fn generated(generator: &str, rules: &str) -> Model {
-    Model::new(World::from_toml(&format!("[world]\ngenerate = {{ {generator} }}\n{rules}")).unwrap().table())
-}
-
-fn all_planners(model: &Model) -> [Solution; 3] {
-    let textbook = ValueIteration { method: Method::Synchronous, ..Default::default() };
-    [ValueIteration::default().solve(model), PolicyIteration::default().solve(model), textbook.solve(model)]
-}
 
 #[test]
 fn the_slippery_lake_is_won_14_times_in_17() {
@@ -96,7 +77,7 @@ fn a_loop_is_unbounded_only_if_it_pays() {
 
 #[test]
 fn an_unreachable_tolerance_ends_as_a_limit() {
-    let tolerance = Positive::new(1e-300).unwrap();
+    let tolerance = Positive::new(1e-300);
     for gamma in [0.99, 1.0] {
         let model = model(LAKE, &format!("gamma = {gamma}\nslip = 0.2\nstep_reward = -0.1"), TILES);
         let iterate = |method| ValueIteration { tolerance, method, ..Default::default() }.solve(&model);
@@ -143,10 +124,9 @@ fn plateaus_that_an_agent_could_linger_on_are_proven() {
 fn a_random_walk_takes_its_closed_form_time() {
     // Half of all moves bump the sides, and the far end reflects.
     let length = 300;
-    let world =
-        world(&format!("G{}", ".".repeat(length)), "gamma = 1\nstep_reward = -1", "G = { terminal = true }");
-    let solution =
-        PolicyEvaluation::default().solve(&Model::new(world.table()), world.uniform_policy().into());
+    let model =
+        model(&format!("G{}", ".".repeat(length)), "gamma = 1\nstep_reward = -1", "G = { terminal = true }");
+    let solution = PolicyEvaluation::default().solve(&model, model.table().uniform_policy()).unwrap();
     assert_eq!(solution.status, Status::Converged);
     for cell in 1..=length {
         assert!(
@@ -161,7 +141,7 @@ fn a_policy_that_almost_never_ends_keeps_its_digits() {
     // Against the drift, the chance of ending is 1, and the time is a geometric series in 9.
     let rules = "gamma = 1\nslip = { forward = 0.9, back = 0.1 }";
     let model = model(&format!("G{}S", ".".repeat(39)), rules, TILES);
-    let judged = model.assess(&[vec![ActionSet::EMPTY], vec![RIGHT; 40]].concat()).unwrap();
+    let judged = model.assess(&[vec![ActionSet::EMPTY], vec![RIGHT; 40]].concat().into()).unwrap();
     let expected: f64 = (1..=40).map(|n| 10.0 * (9f64.powi(n) - 1.0) / 8.0).sum();
     assert!(
         (judged.expected_steps / expected - 1.0).abs() < 1e-12 && (judged.endings[0] - 1.0).abs() < 1e-12

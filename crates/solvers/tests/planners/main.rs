@@ -1,5 +1,9 @@
 //! The planners, against closed forms and plain reference solvers.
 
 mod hard_cases;
+mod interface;
 mod random_worlds;
 mod reference;
+mod small_values;
+mod strategies;
+mod worlds;

@@ -1,20 +1,41 @@
 //! Plain solvers that share nothing with the fast ones but the table.
 
-use gridworld_core::{ActionSet, Table};
+use gridworld_core::{ActionSet, Outcome, Policy, Table};
 
 fn active(table: &Table) -> Vec<usize> {
     (0..table.states()).filter(|&state| table.is_active(state)).collect()
 }
 
+/// The outcomes of an action, with a wide jump's landings one by one.
+fn outcomes(table: &Table, state: usize, action: usize) -> impl Iterator<Item = Outcome> {
+    table.spelled_out(table.row(state).outcomes(action))
+}
+
 pub fn q(table: &Table, values: &[f64], state: usize, action: usize) -> f64 {
-    let after =
-        |outcome: &gridworld_core::Outcome| if outcome.ends() { 0.0 } else { values[outcome.next(state)] };
-    table
-        .row(state)
-        .outcomes(action)
-        .iter()
-        .map(|o| o.probability * (o.reward + table.gamma() * after(o)))
-        .sum()
+    let after = |outcome: &Outcome| if outcome.ends() { 0.0 } else { values[outcome.next(state)] };
+    outcomes(table, state, action).map(|o| o.probability * (o.reward + table.gamma() * after(&o))).sum()
+}
+
+/// The totals of `paid` in the first `count` steps of a policy.
+pub fn totals_within(
+    table: &Table,
+    policy: &Policy,
+    (gamma, count): (f64, usize),
+    paid: impl Fn(&Outcome) -> f64,
+) -> Vec<f64> {
+    let total = |totals: &[f64], state: usize| {
+        let term = |o: Outcome| {
+            o.probability * (paid(&o) + if o.ends() { 0.0 } else { gamma * totals[o.next(state)] })
+        };
+        policy
+            .chances(state)
+            .map(|(action, chance)| chance * outcomes(table, state, action).map(term).sum::<f64>())
+            .sum()
+    };
+    let states = 0..table.states();
+    (0..count).fold(vec![0.0; states.len()], |totals, _| {
+        states.clone().map(|state| total(&totals, state)).collect()
+    })
 }
 
 pub fn backup(table: &Table, values: &[f64]) -> Vec<f64> {
@@ -45,20 +66,16 @@ fn solve(mut rows: Vec<Vec<f64>>) -> Vec<f64> {
 
 /// The totals of `paid` under a policy. A loop that pays counts as plus infinity, and any other loop that
 /// is not free as minus infinity.
-pub fn totals(
-    table: &Table,
-    policy: &[ActionSet],
-    gamma: f64,
-    paid: impl Fn(&gridworld_core::Outcome) -> f64,
-) -> Vec<f64> {
+pub fn totals(table: &Table, policy: &Policy, gamma: f64, paid: impl Fn(&Outcome) -> f64) -> Vec<f64> {
     let states = active(table);
     let size = states.len();
     let (mut moves, mut rewards, mut ends) =
         (vec![vec![0.0; size]; size], vec![0.0; size], vec![gamma < 1.0; size]);
     for (at, &state) in states.iter().enumerate() {
-        for outcome in policy[state].iter().flat_map(|action| table.row(state).outcomes(action)) {
-            let chance = outcome.probability / policy[state].len() as f64;
-            rewards[at] += chance * paid(outcome);
+        let weighted = |(action, share)| outcomes(table, state, action).map(move |outcome| (share, outcome));
+        for (share, outcome) in policy.chances(state).flat_map(weighted) {
+            let chance = share * outcome.probability;
+            rewards[at] += chance * paid(&outcome);
             match outcome.ends() {
                 true => ends[at] = true,
                 false => moves[at][states.binary_search(&outcome.next(state)).unwrap()] += gamma * chance,
@@ -99,20 +116,19 @@ pub fn totals(
     values
 }
 
-pub fn evaluate(table: &Table, policy: &[ActionSet]) -> Vec<f64> {
+pub fn evaluate(table: &Table, policy: &Policy) -> Vec<f64> {
     totals(table, policy, table.gamma(), |outcome| outcome.reward)
 }
 
-/// The best of every deterministic policy, unless there are too many.
-pub fn best_of_all_policies(table: &Table) -> Option<Vec<f64>> {
+/// The best of every deterministic policy. There must be few.
+pub fn best_of_all_policies(table: &Table) -> Vec<f64> {
     let (states, actions) = (active(table), table.actions().len());
-    let count = actions.checked_pow(states.len() as u32).filter(|&count| count <= 1100)?;
-    let values = (0..count).map(|number| {
+    let values = (0..actions.pow(states.len() as u32)).map(|number| {
         let mut policy = vec![ActionSet::EMPTY; table.states()];
         for (at, &state) in states.iter().enumerate() {
             policy[state] = ActionSet::only(number / actions.pow(at as u32) % actions);
         }
-        evaluate(table, &policy)
+        evaluate(table, &policy.into())
     });
-    values.reduce(|a, b| a.iter().zip(b).map(|(a, b)| a.max(b)).collect())
+    values.reduce(|a, b| a.iter().zip(b).map(|(a, b)| a.max(b)).collect()).unwrap()
 }

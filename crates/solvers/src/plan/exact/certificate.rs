@@ -5,14 +5,14 @@
 //! again, gives an E with T(V + E) <= V + E, which one more sweep verifies; then V* <= V + E. The same
 //! with signs reversed, on the returned policy alone, bounds that policy's value from below.
 
-use gridworld_core::{ActionSet, Table};
+use gridworld_core::{ActionSet, Policy, Table};
 
 use super::Problem;
-use super::groups::Joiner;
-use super::process::{Method, Process, REST};
+use super::groups::UnionFind;
+use super::process::{Choice, Method, Process, REST};
 use crate::linear::CANCELLING;
-use crate::plan::backup::{ROUNDING, largest, mean_reward};
-use crate::plan::bound::largest_reward;
+use crate::plan::rewards::{largest_reward, mean_reward};
+use crate::plan::rounding::{ROUNDING, largest};
 
 /// The margins tried, as shares of the largest value or reward. A small one allows for longer episodes, and a large
 /// one for larger errors.
@@ -53,7 +53,7 @@ fn verified_optimum(mut process: Process, start: Vec<u32>, scale: f64, ceiling: 
             .for_each(|choice| choice.reward += (margin - added) * choice.leaving);
         added = margin;
         let found = process
-            .iterate(policy, Method { sweeps: 8, least_gain: margin / 4.0, ceiling, most_rounds: 200 });
+            .iterate(policy, Method { sweeps: 8, least_gain: &|_| margin / 4.0, ceiling, most_rounds: 200 });
         if !found.values.iter().all(|value| value.abs() <= ceiling) {
             return None;
         }
@@ -108,25 +108,25 @@ impl Problem<'_> {
         ceiling: f64,
     ) -> Option<f64> {
         let (table, loops) = (self.graph.table, self.loops);
-        let mut joiner = Joiner::new(table.states());
-        joiner.join_each(&loops.free.members);
+        let mut sets = UnionFind::new(table.states());
+        sets.join_each(&loops.free.members);
         for state in self.states.iter().map(|&state| state as usize).filter(|_| plateau > 0.0) {
             let outcomes = loops.safe[state].iter().flat_map(|action| table.row(state).outcomes(action));
             let free_steps = outcomes.filter(|outcome| !outcome.ends() && outcome.reward == 0.0);
             for next in free_steps.map(|outcome| outcome.next(state)) {
                 if (values[next] - values[state]).abs() <= plateau {
-                    joiner.join(state, next);
+                    sets.join(state, next);
                 }
             }
         }
-        let mut groups = joiner.groups(&self.states);
+        let mut groups = sets.groups(&self.states);
         if plateau > 0.0 && table.gamma() == 1.0 {
             // Plateaus can close new loops that cost nothing.
             let is_free = |state: usize, action| {
                 loops.safe[state].contains(action) && mean_reward(table.row(state).outcomes(action)) == 0.0
             };
-            joiner.join_each(&self.graph.end_components_given(groups.nodes().members, is_free).members);
-            groups = joiner.groups(&self.states);
+            sets.join_each(&self.graph.end_components_given(groups.nodes().members, is_free).members);
+            groups = sets.groups(&self.states);
         }
         let mut levelled = values.to_vec();
         for members in groups.nodes().members.iter() {
@@ -142,8 +142,8 @@ impl Problem<'_> {
                     && advantage.abs() <= CANCELLING * (size + levelled[state].abs())
             };
             let components = self.graph.end_components(is_tight);
-            joiner.join_each(&components.members);
-            groups = joiner.groups(&self.states);
+            sets.join_each(&components.members);
+            groups = sets.groups(&self.states);
             cancelling = Some(components.inner);
         }
 
@@ -171,32 +171,26 @@ impl Problem<'_> {
 
     /// The process whose value is at least `sign` times the amount by which that of `policy` exceeds `values`.
     ///
-    /// The policy picks uniformly among its actions, and is worth 0 where it is `resting`.
-    pub(super) fn following(
-        &self,
-        values: &[f64],
-        policy: &[ActionSet],
-        resting: &[bool],
-        sign: f64,
-    ) -> Process {
+    /// The policy is worth 0 where it is `resting`.
+    pub(super) fn following(&self, values: &[f64], policy: &Policy, resting: &[bool], sign: f64) -> Process {
         let table = self.graph.table;
-        let singles = Joiner::new(table.states()).groups(&self.states);
+        let singles = UnionFind::new(table.states()).groups(&self.states);
         let offer = |state: usize| match resting[state] {
             true => (ActionSet::EMPTY, Some(-sign * values[state])),
             false => (policy[state], None),
         };
         let reward = |state, action| advantage_at_most(table, values, state, action, sign);
-        Process::new(table, &singles.nodes(), offer, reward).averaged()
+        let chance = |choice: &Choice| {
+            let mut chances = policy.chances(choice.state as usize);
+            chances
+                .find(|&(action, _)| action == usize::from(choice.action))
+                .map_or(1.0, |(_, chance)| chance)
+        };
+        Process::new(table, &singles.nodes(), offer, reward).averaged(chance)
     }
 
     /// How far the value of `policy` can lie below `values`, or with `sign` 1, above them.
-    pub(super) fn policy_gap(
-        &self,
-        values: &[f64],
-        policy: &[ActionSet],
-        resting: &[bool],
-        sign: f64,
-    ) -> f64 {
+    pub(super) fn policy_gap(&self, values: &[f64], policy: &Policy, resting: &[bool], sign: f64) -> f64 {
         let process = self.following(values, policy, resting, sign);
         let start = process.policy_where(|_, _| true);
         let errors = verified_optimum(process, start, self.scale(values), f64::MAX);

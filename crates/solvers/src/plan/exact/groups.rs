@@ -6,7 +6,7 @@ use crate::plan::order::NOWHERE;
 use super::process::Nodes;
 
 /// A union-find forest over states.
-pub(super) struct Joiner(Vec<u32>);
+pub(super) struct UnionFind(Vec<u32>);
 
 /// The groups of the states that take part.
 pub(super) struct Groups {
@@ -14,7 +14,7 @@ pub(super) struct Groups {
     of_state: Vec<u32>,
 }
 
-impl Joiner {
+impl UnionFind {
     pub fn new(states: usize) -> Self {
         Self((0..states as u32).collect())
     }

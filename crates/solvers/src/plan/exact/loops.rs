@@ -4,9 +4,9 @@ use gridworld_core::ActionSet;
 
 use super::process::{Method, Nodes, Process, REST};
 use crate::lists::Lists;
-use crate::plan::backup::mean_reward;
 use crate::plan::graph::{EndComponents, Graph};
 use crate::plan::order::Order;
+use crate::plan::rewards::mean_reward;
 
 pub(in crate::plan) struct Loops {
     /// Where infinite reward can be collected, an action that goes for it.
@@ -89,7 +89,7 @@ impl Loops {
             singles.items.iter().zip(0..).for_each(|(&state, node)| of_state[state as usize] = node);
             let nodes = Nodes { members: &singles, of_state: &of_state };
             let process = Process::new(table, &nodes, |state| (inner[state], Some(0.0)), reward);
-            let method = Method { sweeps: 8, least_gain: 0.0, ceiling: f64::MAX, most_rounds: u64::MAX };
+            let method = Method { sweeps: 8, least_gain: &|_| 0.0, ceiling: f64::MAX, most_rounds: u64::MAX };
             let found = process.iterate(process.policy_where(|_, action| action == REST), method);
             self.may_cancel |= !found.values.contains(&f64::INFINITY);
             for (&choice, _) in

@@ -8,14 +8,16 @@ mod groups;
 mod loops;
 mod process;
 
-use gridworld_core::ActionSet;
+use gridworld_core::{ActionSet, Policy};
 
-use super::backup::{ROUNDING, greedy, largest, mean_reward};
-use super::bound::largest_reward;
+use super::accuracy::Accuracy;
 use super::graph::Graph;
 use super::order::Order;
+use super::rewards::{largest_reward, mean_reward};
+use super::rounding::{ROUNDING, largest};
+use super::ties::greedy;
 use certificate::advantage;
-use groups::{Groups, Joiner};
+use groups::{Groups, UnionFind};
 pub(super) use loops::Loops;
 use process::{Choice, Method, Process, REST};
 
@@ -27,17 +29,19 @@ pub(super) struct Problem<'p> {
     states: Vec<u32>,
 }
 
-pub(super) struct Optimum {
+pub(super) struct Certified {
     pub values: Vec<f64>,
     /// Achieves `values`, up to the error bound. Empty where the value is not finite.
     pub policy: Vec<ActionSet>,
     pub rounds: u64,
+    /// No action could be improved by more than its own rounding, or than is negligible at the start.
+    pub is_stable: bool,
     pub error_bound: f64,
 }
 
 /// What a caller asks of [`Problem::solve`].
 pub(super) struct Request<'r> {
-    pub tolerance: f64,
+    pub accuracy: Accuracy,
     /// Improving sweeps between evaluations.
     pub sweeps: usize,
     pub most_rounds: u64,
@@ -64,15 +68,25 @@ impl<'p> Problem<'p> {
     }
 
     /// `quick_bound` is a cheaper bound on the error of values, which is tried first.
-    pub fn solve(&self, request: &Request<'_>, quick_bound: impl Fn(&[f64]) -> f64) -> Optimum {
+    pub fn solve(&self, request: &Request<'_>, quick_bound: impl Fn(&[f64]) -> f64) -> Certified {
         let (table, Loops { free, safe, .. }) = (self.graph.table, self.loops);
-        let mut joiner = Joiner::new(table.states());
-        joiner.join_each(&free.members);
-        let groups = joiner.groups(&self.states);
+        let mut sets = UnionFind::new(table.states());
+        sets.join_each(&free.members);
+        let groups = sets.groups(&self.states);
         let is_free = |state: usize| !free.inner[state].is_empty();
-        // Below gamma 1, a smaller gain cannot add up to the tolerance.
-        let harmless = (1.0 - table.gamma()) * request.tolerance.min(1e-9) / 4.0;
-        let least_gain = harmless.max(1e-22 * largest_reward(table));
+        let (accuracy, size) = (request.accuracy, largest_reward(table));
+        let least_gain = |base: Option<&[f64]>, values: &[f64]| {
+            let of_start = |&state: &u32| match base {
+                Some(base) => base[state as usize],
+                None => values.get(groups.of(state as usize)).copied().unwrap_or(f64::INFINITY),
+            };
+            let total = table.starts().iter().map(of_start).reduce(|a, b| a + b);
+            let start = total.map(|total| total / table.starts().len() as f64);
+            // Below gamma 1, a smaller gain cannot add up to an error that matters. At gamma 1 it would need an
+            // episode of 1e13 steps.
+            let harmless = (1.0 - table.gamma()) * accuracy.negligible(start) / 4.0;
+            harmless.max((1e-22 * size).min(2e-16 * accuracy.at_start(start)))
+        };
 
         // Solves for what must be added to `base`, starting from the `earlier` choices.
         let correct = |base: Option<&[f64]>, earlier: Option<Vec<u32>>, most_rounds: u64| {
@@ -89,7 +103,12 @@ impl<'p> Problem<'p> {
             });
             let found = process.iterate(
                 start,
-                Method { sweeps: request.sweeps, least_gain, ceiling: f64::MAX, most_rounds },
+                Method {
+                    sweeps: request.sweeps,
+                    least_gain: &|values| least_gain(base, values),
+                    ceiling: f64::MAX,
+                    most_rounds,
+                },
             );
             let choices: Vec<Choice> =
                 found.policy.iter().map(|&at| process.choices.items[at as usize]).collect();
@@ -102,18 +121,21 @@ impl<'p> Problem<'p> {
             };
             let values: Vec<f64> = (0..table.states()).map(value).collect();
             let (policy, error_bound) =
-                self.certify(&values, &groups, &choices, request.tolerance, quick_bound(&values));
-            (Optimum { values, policy, rounds: found.rounds, error_bound }, found.policy)
+                self.certify(&values, &groups, &choices, accuracy, quick_bound(&values));
+            (
+                Certified { values, policy, rounds: found.rounds, is_stable: found.is_stable, error_bound },
+                found.policy,
+            )
         };
         let (rough, choices) = correct(None, None, request.most_rounds);
-        if !can_be_refined(&rough.values, rough.error_bound, request.tolerance)
+        if !can_be_refined(&rough.values, rough.error_bound, accuracy.tolerance)
             || rough.rounds >= request.most_rounds
         {
             return rough;
         }
         let (fine, _) = correct(Some(&rough.values), Some(choices), request.most_rounds - rough.rounds);
         let rounds = rough.rounds + fine.rounds;
-        Optimum { rounds, ..if fine.error_bound < rough.error_bound { fine } else { rough } }
+        Certified { rounds, ..if fine.error_bound < rough.error_bound { fine } else { rough } }
     }
 
     /// Turns each group's choice into a policy, and proves how far it and `values` are from the optimum.
@@ -122,7 +144,7 @@ impl<'p> Problem<'p> {
         values: &[f64],
         groups: &Groups,
         choices: &[Choice],
-        tolerance: f64,
+        accuracy: Accuracy,
         quick_bound: f64,
     ) -> (Vec<ActionSet>, f64) {
         let (table, Loops { free, safe, .. }) = (self.graph.table, self.loops);
@@ -139,17 +161,27 @@ impl<'p> Problem<'p> {
             .zip(safe)
             .zip(&chosen)
             .for_each(|((tied, safe), chosen)| tied.0 = tied.0 & safe.0 | chosen.0);
+        let (tolerance, start) = (accuracy.tolerance, table.at_start(values));
         let (mut policy, mut rests) = self.progressing(&tied, &resting);
+        // A known length of episode keeps ties, which differ by rounding, from adding up.
         if quick_bound <= tolerance {
-            return (policy, quick_bound);
+            return (policy.into(), quick_bound);
         }
         let mut loss = self.policy_gap(values, &policy, &rests, -1.0);
-        if loss > tolerance.min(1e-9) {
+        let loss_at_start = || {
+            let process = self.following(values, &policy, &rests, -1.0);
+            let mut losses = vec![0.0; table.states()];
+            let found = process.evaluate(&process.policy_where(|_, _| true));
+            self.states.iter().zip(found).for_each(|(&state, loss)| losses[state as usize] = loss);
+            table.at_start(&losses).unwrap_or(0.0)
+        };
+        let allowed = accuracy.negligible(start);
+        if loss > accuracy.negligible(None) || loss > allowed && loss_at_start() > allowed {
             (policy, rests) = self.progressing(&chosen, &resting);
             loss = self.policy_gap(values, &policy, &rests, -1.0);
         }
         let proven = loss.max(self.shortfall(values, &policy, tolerance));
-        (policy, quick_bound.min(proven * (1.0 + 1e-9) + ROUNDING * largest(values)))
+        (policy.into(), quick_bound.min(proven * (1.0 + 1e-9) + ROUNDING * largest(values)))
     }
 
     /// A policy that is sure to end or rest, and is greedy for `guess` where that allows.
@@ -174,7 +206,7 @@ impl<'p> Problem<'p> {
     }
 
     /// A policy from `allowed` that heads for an ending, or else for a place to rest; and where it rests.
-    fn progressing(&self, allowed: &[ActionSet], may_rest: &[bool]) -> (Vec<ActionSet>, Vec<bool>) {
+    fn progressing(&self, allowed: &[ActionSet], may_rest: &[bool]) -> (Policy, Vec<bool>) {
         let mut policy = vec![ActionSet::EMPTY; allowed.len()];
         self.graph.attract_to_endings(allowed, &mut policy);
         let rests: Vec<bool> =
@@ -189,17 +221,17 @@ impl<'p> Problem<'p> {
         if self.graph.table.gamma() == 1.0 && allowed.iter().any(|actions| actions.len() > 1) {
             self.hasten(allowed, &rests, &mut policy);
         }
-        (policy, rests)
+        (policy.into(), rests)
     }
 
     /// Shortens the episodes of `policy`, which must be sure to end or rest, using only `allowed` actions.
     fn hasten(&self, allowed: &[ActionSet], rests: &[bool], policy: &mut [ActionSet]) {
-        let groups = Joiner::new(allowed.len()).groups(&self.states);
+        let groups = UnionFind::new(allowed.len()).groups(&self.states);
         let offer =
             |state: usize| if rests[state] { (ActionSet::EMPTY, Some(0.0)) } else { (allowed[state], None) };
         let process = Process::new(self.graph.table, &groups.nodes(), offer, |_, _| -1.0);
         let start = process.policy_where(|state, action| action == REST || policy[state].contains(action));
-        let method = Method { sweeps: 8, least_gain: 1e-3, ceiling: f64::MAX, most_rounds: 4 };
+        let method = Method { sweeps: 8, least_gain: &|_| 1e-3, ceiling: f64::MAX, most_rounds: 4 };
         let choices =
             process.iterate(start, method).policy.into_iter().map(|at| process.choices.items[at as usize]);
         for choice in choices.filter(|choice| usize::from(choice.action) != REST) {
@@ -209,13 +241,7 @@ impl<'p> Problem<'p> {
 
     /// A proven bound on the distance from `values` to those of `policy`, which is worth 0 where it is `idle`.
     /// If that is above `tolerance`, the values are corrected once.
-    pub fn settle_policy(
-        &self,
-        values: &mut [f64],
-        policy: &[ActionSet],
-        idle: &[bool],
-        tolerance: f64,
-    ) -> f64 {
+    pub fn settle_policy(&self, values: &mut [f64], policy: &Policy, idle: &[bool], tolerance: f64) -> f64 {
         let error = |values: &[f64]| {
             let gap = |sign| self.policy_gap(values, policy, idle, sign);
             gap(1.0).max(gap(-1.0)) * (1.0 + 1e-9) + ROUNDING * largest(values)

@@ -7,7 +7,7 @@ use gridworld_core::{ActionSet, Table};
 
 use crate::linear::{Amounts, Chain, Link};
 use crate::lists::Lists;
-use crate::plan::backup::ROUNDING;
+use crate::plan::rounding::ROUNDING;
 
 /// The action of a choice that stops collecting reward.
 pub(super) const REST: usize = u8::MAX as usize;
@@ -42,15 +42,17 @@ pub(super) struct Iterated {
     pub policy: Vec<u32>,
     pub values: Vec<f64>,
     pub rounds: u64,
+    /// It stopped because no choice could be improved.
+    pub is_stable: bool,
 }
 
 /// How policy iteration goes about it.
 #[derive(Clone, Copy)]
-pub(super) struct Method {
+pub(super) struct Method<'m> {
     /// Improving sweeps between exact evaluations.
     pub sweeps: usize,
-    /// A gain must exceed this, and rounding, to count. That is what makes it end despite ties.
-    pub least_gain: f64,
+    /// A gain must exceed rounding, and this for the values so far, to count. That is what makes it end despite ties.
+    pub least_gain: &'m dyn Fn(&[f64]) -> f64,
     /// It stops early once a value passes this.
     pub ceiling: f64,
     pub most_rounds: u64,
@@ -103,18 +105,20 @@ impl Process {
         Self { choices, links }
     }
 
-    /// The process in which each node picks uniformly among its choices.
-    pub fn averaged(self) -> Self {
+    /// The process in which each node picks each of its choices with the given `chance`.
+    pub fn averaged(self, chance: impl Fn(&Choice) -> f64) -> Self {
         let count = self.choices.len();
         let (mut choices, mut bounds, mut items) =
             (Lists::with_capacity(count, count), vec![0], self.links.items);
         for (node, own) in self.choices.iter().enumerate() {
-            let mean = |part: fn(&Choice) -> f64| own.iter().map(part).sum::<f64>() / own.len() as f64;
+            let mean = |part: fn(&Choice) -> f64| own.iter().map(|c| chance(c) * part(c)).sum::<f64>();
             let (reward, leak, leaving) = (mean(|c| c.reward), mean(|c| c.leak), mean(|c| c.leaving));
             choices.push([Choice { reward, leak, leaving, ..own[0] }]);
             bounds.push(self.links.bounds[self.choices.range(node).end]);
-            let links = &mut items[bounds[node] as usize..bounds[node + 1] as usize];
-            links.iter_mut().for_each(|link| link.probability /= own.len() as f64);
+            for (at, choice) in self.choices.range(node).zip(own) {
+                let links = &mut items[self.links.bounds[at] as usize..self.links.bounds[at + 1] as usize];
+                links.iter_mut().for_each(|link| link.probability *= chance(choice));
+            }
         }
         Self { choices, links: Lists { bounds, items } }
     }
@@ -144,7 +148,8 @@ impl Process {
     #[inline]
     pub fn gain(&self, values: &[f64], node: usize, choice: usize) -> (f64, f64) {
         let (Choice { reward, leak, leaving, .. }, own) = (self.choices.items[choice], values[node]);
-        let (mut gain, mut size) = (reward - leak * own, reward.abs() + leaving * own.abs());
+        let (mut gain, mut size) =
+            (reward - leak * own, reward.abs() + leaving * own.abs().max(f64::MIN_POSITIVE));
         for link in &self.links[choice] {
             gain += link.probability * (values[link.to as usize] - own);
             size += link.probability * values[link.to as usize].abs();
@@ -176,24 +181,24 @@ impl Process {
     }
 
     /// Policy iteration from `policy`, which must be sure to end.
-    pub fn iterate(&self, policy: Vec<u32>, method: Method) -> Iterated {
-        let mut best = Iterated { values: self.evaluate(&policy), policy, rounds: 1 };
+    pub fn iterate(&self, policy: Vec<u32>, method: Method<'_>) -> Iterated {
+        let mut best = Iterated { values: self.evaluate(&policy), policy, rounds: 1, is_stable: false };
         while best.rounds < method.most_rounds.min(MOST_ROUNDS)
             && best.values.iter().all(|&v| v <= method.ceiling)
         {
             let (mut policy, mut values) = (best.policy.clone(), best.values.clone());
-            let mut improve =
-                |sweep| self.improve(&mut policy, &mut values, sweep % 4 == 3, method.least_gain);
+            let least_gain = (method.least_gain)(&values);
+            let mut improve = |sweep| self.improve(&mut policy, &mut values, sweep % 4 == 3, least_gain);
             if (0..method.sweeps).take_while(|&sweep| improve(sweep)).count() == 0 {
-                break;
+                return Iterated { is_stable: true, ..best };
             }
             let values = self.evaluate(&policy);
             // Rounding alone can close a loop whose rewards cancel. The policy before it is the answer.
             let is_spoilt = values.iter().any(|&value| value.is_nan() || value == f64::NEG_INFINITY);
             if is_spoilt && !values.contains(&f64::INFINITY) {
-                break;
+                return Iterated { is_stable: true, ..best };
             }
-            best = Iterated { policy, values, rounds: best.rounds + 1 };
+            best = Iterated { policy, values, rounds: best.rounds + 1, is_stable: false };
         }
         best
     }

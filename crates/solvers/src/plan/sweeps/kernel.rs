@@ -7,13 +7,14 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::{f64x4, prelude::*};
-use gridworld_core::{ActionSet, Outcome, Row, Table, Target};
+use gridworld_core::{ActionSet, Outcome, Policy, Row, Table, Target};
 use rustc_hash::FxHashMap;
 
 use super::layout::Layout;
 use super::momentum::Overshoot;
-use crate::plan::backup::collect_each;
 use crate::plan::order::Order;
+use crate::plan::parallel::collect_each;
+use crate::plan::rewards::{mixed_outcomes, net};
 
 /// Stands for minus infinity, which would turn a zero weight into NaN.
 pub(super) const LOST: f64 = -1e300;
@@ -68,7 +69,7 @@ impl Blocks {
             .reserve(table.rows().map(|row| blocks.width * (1 + 4 * layout.quads(row))).sum::<usize>() + 16);
         let by_row: Vec<u32> = (table.rows())
             .map(|row| {
-                let lanes = (0..actions).map(ActionSet::only);
+                let lanes = (0..actions).map(|action| std::iter::once((action, 1.0)));
                 blocks.push(row, layout.quads(row), lanes, table.gamma(), &|outcome| outcome.reward)
             })
             .collect();
@@ -79,10 +80,10 @@ impl Blocks {
         blocks
     }
 
-    /// Blocks whose backup follows `policy` and is `paid` as given. States without an action stay at 0.
+    /// Blocks whose backup follows `policy` and is `paid` as given. States with no `support` stay at 0.
     pub fn following(
         (table, order, layout): (&Table, &Order, &Layout),
-        policy: &[ActionSet],
+        (policy, support): (&Policy, &[ActionSet]),
         discount: f64,
         paid: &dyn Fn(&Outcome) -> f64,
     ) -> Self {
@@ -90,12 +91,17 @@ impl Blocks {
         let idle = blocks.push_constant(table, layout, 0.0);
         let mut known = FxHashMap::default();
         let start = |&state: &u32| {
-            let (row, actions) = (table.row(state as usize), policy[state as usize]);
+            let (row, actions) = (table.row(state as usize), support[state as usize]);
             if actions.is_empty() {
                 return idle;
             }
-            let push = || blocks.push(row, layout.quads(row), [actions].into_iter(), discount, paid);
-            *known.entry((table.row_id(state as usize) as u32, actions)).or_insert_with(push)
+            let lanes = std::iter::once(policy.chances(state as usize));
+            let push = || blocks.push(row, layout.quads(row), lanes, discount, paid);
+            // Weights seldom repeat, so only uniform choices share blocks.
+            match policy.weights() {
+                None => *known.entry((table.row_id(state as usize) as u32, actions)).or_insert_with(push),
+                Some(_) => push(),
+            }
         };
         let starts = order.states.iter().map(start).collect();
         Self { starts, ..blocks }
@@ -112,32 +118,32 @@ impl Blocks {
         self.push_blank(table.rows().map(|row| layout.quads(row)).max().unwrap_or(1), value) as u32
     }
 
-    /// Adds a block in which each lane picks uniformly from one set of actions.
+    /// Adds a block in which each lane picks actions with the given chances.
     fn push(
         &mut self,
         row: Row<'_>,
         quads: usize,
-        lanes: impl Iterator<Item = ActionSet>,
+        lanes: impl Iterator<Item = impl Iterator<Item = (usize, f64)> + Clone>,
         discount: f64,
         paid: &dyn Fn(&Outcome) -> f64,
     ) -> u32 {
         let start = self.push_blank(quads, f64::NEG_INFINITY);
-        for (lane, actions) in lanes.enumerate() {
-            let outcomes = actions.iter().flat_map(|action| row.outcomes(action));
-            let leaves = outcomes.clone().filter(|outcome| outcome.ends() || outcome.target != Target::HERE);
-            let leaving = leaves.clone().map(|outcome| outcome.probability).sum::<f64>();
-            let divisor = (1.0 - discount) * actions.len() as f64 + discount * leaving;
+        for (lane, chances) in lanes.enumerate() {
+            let outcomes = mixed_outcomes(row, chances);
+            let leaves =
+                outcomes.clone().filter(|(_, outcome)| outcome.ends() || outcome.target != Target::HERE);
+            let leaving = leaves.clone().map(|(chance, _)| chance).sum::<f64>();
+            let divisor = (1.0 - discount) + discount * leaving;
             if divisor == 0.0 {
                 // Staying for ever, undiscounted, is no candidate.
                 continue;
             }
             let column = &mut self.data[start + lane / 4..];
-            column[0].0[lane % 4] =
-                outcomes.map(|outcome| outcome.probability * paid(outcome)).sum::<f64>() / divisor;
+            column[0].0[lane % 4] = net(outcomes.map(|(chance, outcome)| chance * paid(outcome))) / divisor;
             let scale = discount / divisor;
-            for outcome in leaves.filter(|outcome| !outcome.ends()) {
+            for (chance, outcome) in leaves.filter(|(_, outcome)| !outcome.ends()) {
                 let slot = row.successors().binary_search(&outcome.target).expect("a successor of this row");
-                column[self.width * (1 + slot)].0[lane % 4] += scale * outcome.probability;
+                column[self.width * (1 + slot)].0[lane % 4] += scale * chance;
             }
         }
         start as u32

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use fearless_simd::Simd;
 
-use super::kernel::{Blocks, Values, with_kernel};
+use super::kernel::{Blocks, Values, load, with_kernel};
 use super::layout::{CHUNK, Layout, PAGE};
 use super::momentum::Momentum;
 
@@ -48,12 +48,24 @@ fn wait_for(signal: &AtomicUsize, ready: impl Fn(usize) -> bool) -> usize {
     unreachable!("the range has no end")
 }
 
+fn snapshot(values: &Values) -> [f64; CHUNK] {
+    std::array::from_fn(|at| values.get(at).map_or(0.0, load))
+}
+
+/// Whether any value has changed by more than `share` of itself, or of the least number with all its digits.
+fn any_moved(before: &[f64; CHUNK], values: &Values, share: f64) -> bool {
+    let moved = |(old, new): (&f64, f64)| (new - old).abs() / share > new.abs().max(f64::MIN_POSITIVE);
+    before.iter().zip(values.iter().map(load)).any(moved)
+}
+
 pub(super) struct Passes<'s> {
     layout: &'s Layout,
     blocks: &'s Blocks,
     values: &'s Values,
     /// A chunk that changes by more than this marks its readers.
     pub threshold: f64,
+    /// If set, a chunk marks its readers when any value changes by more than this share of itself instead.
+    pub relative_threshold: Option<f64>,
     momenta: Vec<Momentum>,
     marked_chunks: Vec<AtomicBool>,
     marked_pages: Vec<PageMark>,
@@ -72,6 +84,7 @@ impl<'s> Passes<'s> {
             blocks,
             values,
             threshold,
+            relative_threshold: None,
             momenta: blank(layout.readers.len()),
             marked_chunks,
             marked_pages,
@@ -89,6 +102,11 @@ impl<'s> Passes<'s> {
     /// Makes the next pass look at every page.
     pub fn rewind(&mut self) {
         self.first_marked = 0;
+    }
+
+    /// Makes the passes spread out from the rewards again, and visit every chunk on the way.
+    pub fn restart(&mut self) {
+        (self.done, self.first_marked) = (0, 0);
     }
 
     /// Whether every chunk has been reached and none is marked.
@@ -179,6 +197,8 @@ impl<'s> Passes<'s> {
                 let positions = chunk * CHUNK..((chunk + 1) * CHUNK).min(self.values.len());
                 backups += positions.len() as u64;
                 let overshoot = self.momenta[chunk].overshoot();
+                let values = &self.values[positions.clone()];
+                let before = self.relative_threshold.map(|share| (share, snapshot(values)));
                 let change = self.blocks.back_up::<S, WIDTH, QUADS>(
                     simd,
                     self.layout,
@@ -187,7 +207,11 @@ impl<'s> Passes<'s> {
                     Some(overshoot),
                 );
                 self.momenta[chunk].observe(change);
-                if change.size() > self.threshold {
+                let has_moved = match &before {
+                    None => change.size() > self.threshold,
+                    Some((share, before)) => any_moved(before, values, *share),
+                };
+                if has_moved {
                     if overshoot.is_on() {
                         self.mark(chunk);
                     }

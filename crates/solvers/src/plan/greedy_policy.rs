@@ -2,11 +2,13 @@
 
 use gridworld_core::{ActionSet, Outcome};
 
-use super::backup::{collect_each, greedy};
 use super::exact::fill_gaps;
 use super::graph::best_scoring;
+use super::model::Model;
 use super::order::Order;
-use super::{Model, Solution, Status};
+use super::parallel::collect_each;
+use super::solution::{Solution, Status};
+use super::ties::greedy;
 
 impl Model {
     /// Completes a solution from its values. `error` is how far apart tied actions may seem.
@@ -19,22 +21,22 @@ impl Model {
         error: f64,
         policy: Option<Vec<ActionSet>>,
     ) -> Solution {
-        let (best, mut ties) = greedy(&self.table, &values, error);
+        let (best, mut ties) = greedy(self.table(), &values, error);
         let mut policy = policy.unwrap_or_else(|| self.progressing_policy(&best, &ties, &values));
         let mut status = status;
-        if self.table.gamma() == 1.0 && self.loops().is_unbounded() {
+        if self.table().gamma() == 1.0 && self.loops().is_unbounded() {
             status = Status::Unbounded;
             let paying = policy.iter_mut().zip(&self.loops().paying).filter(|(_, paying)| !paying.is_empty());
             paying.for_each(|(chosen, &paying)| *chosen = paying);
         }
         fill_gaps(&mut policy, |state| best[state]);
         ties.iter_mut().zip(&policy).for_each(|(ties, chosen)| ties.0 |= chosen.0);
-        Solution { status, iterations, error_bound, values, policy, ties, finite: None }
+        Solution { status, iterations, error_bound, values, policy: policy.into(), ties, finite: None }
     }
 
     fn progressing_policy(&self, best: &[ActionSet], ties: &[ActionSet], values: &[f64]) -> Vec<ActionSet> {
         let graph = self.graph();
-        if self.analysis().yardstick.is_none() {
+        if self.residual_bound().is_none() {
             let mut policy = vec![ActionSet::EMPTY; best.len()];
             // Steps are free, so a best action may be one that never arrives, and rounding may hide the others.
             let free = &self.loops().free.inner;
@@ -53,7 +55,7 @@ impl Model {
             let is_tied = best[state].len() > 1 && (order.positions[state] as usize) < order.connected;
             is_tied && best[state].iter().any(|action| self.approach(order, state, action) <= 0.0)
         };
-        if self.table.gamma() == 1.0 || !(0..best.len()).any(ties_backwards) {
+        if self.table().gamma() == 1.0 || !(0..best.len()).any(ties_backwards) {
             return nearest;
         }
         // Most actions already lead nearer and nearer to an ending; only the rest need a search.
@@ -73,7 +75,7 @@ impl Model {
             true => 0.0,
             false => own - f64::from(positions[outcome.next(state)]),
         };
-        self.table
+        self.table()
             .row(state)
             .outcomes(action)
             .iter()
@@ -95,7 +97,8 @@ impl Model {
     fn descending(&self, policy: &[ActionSet], best: &[ActionSet]) -> Vec<ActionSet> {
         let (Order { positions, level_ends, .. }, predecessors) = (self.order(), self.graph().predecessors);
         let descends = |state: usize, is_kept: &dyn Fn(usize) -> bool| {
-            let mut outcomes = policy[state].iter().flat_map(|action| self.table.row(state).outcomes(action));
+            let mut outcomes =
+                policy[state].iter().flat_map(|action| self.table().row(state).outcomes(action));
             outcomes.any(|outcome| match (outcome.ends(), outcome.next(state)) {
                 (true, _) => positions[state] < level_ends[0],
                 (false, next) => positions[next] < positions[state] && is_kept(next),

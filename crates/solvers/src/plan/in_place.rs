@@ -1,0 +1,103 @@
+//! The default method: in-place sweeps, and policy iteration for what they cannot finish.
+
+use gridworld_core::ActionSet;
+
+use super::accuracy::Accuracy;
+use super::bound::Length;
+use super::exact::{Problem, Request};
+use super::model::{Model, Optimum};
+use super::rounding::{ROUNDING, largest};
+use super::solution::{Solution, Status};
+use super::sweeps::{Effort, Sweeper, Swept};
+
+/// Optimal values, and how they were come by.
+pub(super) struct Solved {
+    pub optimum: Optimum,
+    pub iterations: u64,
+    /// Present if policy iteration found them.
+    pub policy: Option<Vec<ActionSet>>,
+}
+
+impl From<Swept> for Optimum {
+    fn from(Swept { values, error_bound, start_is_exact, .. }: Swept) -> Self {
+        Self { values, error_bound, start_is_exact }
+    }
+}
+
+impl Model {
+    /// Solves to `accuracy`, with at most `cap` backups per state and evaluations together.
+    pub(super) fn solve_in_place(&self, accuracy: Accuracy, cap: Option<u64>) -> Solved {
+        let most_rounds = cap.unwrap_or(u64::MAX);
+        let Some(swept) = self.sweep(accuracy, None, cap) else {
+            return self.take_over(accuracy, None, most_rounds);
+        };
+        // No method can prove a tolerance that is finer than the spacing of the values.
+        let is_hopeless =
+            || swept.at_rounding && accuracy.tolerance < 4.0 * ROUNDING * largest(&swept.values);
+        let is_done = swept.start_is_right && (swept.error_bound <= accuracy.tolerance || is_hopeless());
+        let iterations = swept.iterations;
+        if is_done || swept.capped || iterations >= most_rounds {
+            return Solved { optimum: swept.into(), iterations, policy: None };
+        }
+        let solved = self.take_over(accuracy, Some(&swept.values), most_rounds - iterations);
+        Solved { iterations: iterations + solved.iterations, ..solved }
+    }
+
+    /// Sweeps alone, unless no residual can prove anything.
+    pub(super) fn sweep(&self, accuracy: Accuracy, guess: Option<&[f64]>, cap: Option<u64>) -> Option<Swept> {
+        let sweeper = self.sweeper()?;
+        let low = low_guess(self, &sweeper);
+        let guess =
+            |state| guess.map_or_else(|| self.infinite_value(state).unwrap_or(low), |guess| guess[state]);
+        Some(sweeper.solve(&guess, accuracy, Effort { patience: patience(self), cap }))
+    }
+
+    /// Finishes by policy iteration what sweeps could not.
+    pub(super) fn take_over(&self, accuracy: Accuracy, guess: Option<&[f64]>, most_rounds: u64) -> Solved {
+        // Sweeps between evaluations cost little beside one, and save several.
+        self.iterate_policies(&Request { accuracy, sweeps: 8, most_rounds, guess })
+    }
+
+    pub(super) fn iterate_policies(&self, request: &Request<'_>) -> Solved {
+        let graph = self.graph();
+        let quick_bound =
+            |values: &[f64]| self.sweeper().map_or(f64::INFINITY, |sweeper| sweeper.error_of(values));
+        let found = Problem::new(&graph, self.order(), self.loops()).solve(request, quick_bound);
+        let start_is_exact = found.is_stable && request.accuracy.start_share.is_some();
+        let optimum = Optimum { values: found.values, error_bound: found.error_bound, start_is_exact };
+        Solved { optimum, iterations: found.rounds, policy: Some(found.policy) }
+    }
+
+    /// Adds the status, the policy and the ties.
+    pub(super) fn complete(
+        &self,
+        Solved { optimum, iterations, policy }: Solved,
+        accuracy: Accuracy,
+    ) -> Solution {
+        let (status, bound) = (Status::converged_if(self.meets(&optimum, accuracy)), optimum.error_bound);
+        self.solution((status, iterations, bound), optimum.values, bound, policy)
+    }
+
+    /// Whether `optimum` is as close as `accuracy` asks.
+    pub(super) fn meets(&self, optimum: &Optimum, accuracy: Accuracy) -> bool {
+        let Optimum { values, error_bound, start_is_exact } = optimum;
+        (*start_is_exact || *error_bound <= accuracy.at_start(self.table().at_start(values)))
+            && (*error_bound <= accuracy.tolerance || accuracy.accepts(*error_bound, largest(values)))
+    }
+}
+
+/// A value that most states can beat. Values rise quickly along the order, but fall only slowly.
+fn low_guess(model: &Model, sweeper: &Sweeper<'_>) -> f64 {
+    let (order, bound) = (model.order(), sweeper.residual_bound);
+    match bound.length {
+        Length::Discounted { gamma } => order.typical_reward / (1.0 - gamma),
+        // Slip and detours seldom make a route four times as long as the shortest.
+        _ => -(4.0 * order.level_ends.len() as f64 + 16.0) * bound.largest_reward,
+    }
+}
+
+/// Backups per state that cost about as much as policy iteration would. An elimination takes time that
+/// grows with the square root of the states, for each of them.
+fn patience(model: &Model) -> u64 {
+    200 + 20 * (model.order().states.len() as u64).isqrt()
+}

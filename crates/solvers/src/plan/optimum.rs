@@ -1,0 +1,74 @@
+//! The optimum that policies and textbook sweeps are measured against.
+//!
+//! It is always found the same way, so no figure depends on what else was solved with the same model.
+
+use super::accuracy::{Accuracy, JUDGED, NEGLIGIBLE, SIX_DIGITS};
+use super::in_place::Solved;
+use super::model::{Model, Optimum};
+
+/// Up to this many states, a negligible error costs too little to go without.
+const ALWAYS_REFINE_UP_TO: usize = 10_000;
+
+impl Model {
+    /// The best expected return from the start, right to six significant digits. `None` if there is no start.
+    pub fn optimal_value(&self) -> Option<f64> {
+        self.table().starts().first()?;
+        self.table().at_start(&self.optimum().values)
+    }
+
+    /// Keeps what in-place sweeps found for `accuracy`, if the default settings would find just the same.
+    pub(super) fn remember(&self, solved: &Solved, accuracy: Accuracy) {
+        let (default, found) = (Accuracy::new(self.table(), None), &solved.optimum);
+        // Sweeps look at the start only once they have met the tolerance.
+        let took_the_same_course = || {
+            accuracy.tolerance == default.tolerance && solved.policy.is_none() && self.meets(found, default)
+        };
+        if !self.table().starts().is_empty() && (accuracy == default || took_the_same_course()) {
+            self.default_optimum.get_or(|| Optimum { values: found.values.clone(), ..*found });
+        }
+    }
+
+    fn default_optimum(&self) -> &Optimum {
+        self.default_optimum.get_or(|| self.solve_in_place(Accuracy::new(self.table(), None), None).optimum)
+    }
+
+    /// The optimal values with a negligible error, or the least that can be proven.
+    pub(super) fn refined_optimum(&self) -> &Optimum {
+        let rough = self.default_optimum();
+        let refined = self.refined_optimum.get_or(|| {
+            let default = Accuracy::new(self.table(), None);
+            let tolerance = NEGLIGIBLE * default.unit;
+            let accuracy = Accuracy { tolerance, start_share: Some(JUDGED), ..default };
+            if rough.error_bound <= tolerance && self.can_judge_by(rough) {
+                return None;
+            }
+            // Policy iteration is far slower than sweeps, so only a start that lacks digits is worth it.
+            let fine = self.sweep(accuracy, Some(&rough.values), None).map(Optimum::from);
+            let fine = fine.filter(|fine| self.can_judge_by(fine));
+            if self.can_judge_by(rough) {
+                return fine.filter(|fine| fine.error_bound < rough.error_bound);
+            }
+            fine.or_else(|| Some(self.take_over(accuracy, Some(&rough.values), u64::MAX).optimum))
+        });
+        refined.as_ref().unwrap_or(rough)
+    }
+
+    /// The optimal values, with the start's close enough to judge by.
+    pub(super) fn optimum(&self) -> &Optimum {
+        let rough = self.default_optimum();
+        let will_do = self.order().states.len() > ALWAYS_REFINE_UP_TO && self.can_judge_by(rough);
+        if will_do { rough } else { self.refined_optimum() }
+    }
+
+    fn can_judge_by(&self, optimum: &Optimum) -> bool {
+        let start = self.table().at_start(&optimum.values).filter(|start| start.is_finite());
+        optimum.start_is_exact || start.is_none_or(|start| optimum.error_bound <= JUDGED * start.abs())
+    }
+
+    /// The least gap from the optimal value that is evidence of regret, unless rewards cancel.
+    pub(super) fn resolution(&self) -> f64 {
+        let Optimum { values, error_bound, start_is_exact } = self.optimum();
+        let size = self.table().at_start(values).filter(|start| start.is_finite()).map_or(0.0, f64::abs);
+        NEGLIGIBLE * size + if *start_is_exact { 0.0 } else { error_bound.min(SIX_DIGITS * size) }
+    }
+}

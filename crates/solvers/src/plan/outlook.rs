@@ -1,0 +1,58 @@
+//! Facts about a world that change how its results should be read.
+
+use gridworld_core::Outcome;
+
+use super::model::Model;
+
+/// Values fade into the typical one if some state is within this factor of the least visible gap. A wider step
+/// than this from one state to the next needs a gamma or a chance under 1e-4.
+const FADING: f64 = 1e4;
+
+impl Model {
+    /// Whether every start can reach an ending, with any chance. True if there is no start.
+    pub fn start_can_end(&self) -> bool {
+        *self.start_can_end.get_or(|| {
+            let (table, order) = (self.table(), self.order());
+            let mut starts = table.starts().iter().map(|&start| start as usize);
+            if order.only_endings {
+                return starts.all(|start| (order.positions[start] as usize) < order.connected);
+            }
+            let ends: Vec<bool> =
+                table.rows().map(|row| row.all_outcomes().iter().any(Outcome::ends)).collect();
+            let mut can_end: Vec<bool> = (0..table.states()).map(|state| ends[table.row_id(state)]).collect();
+            let mut found: Vec<usize> = (0..table.states()).filter(|&state| can_end[state]).collect();
+            while let Some(state) = found.pop() {
+                self.graph().predecessors.each(state, |before| {
+                    found.extend((!std::mem::replace(&mut can_end[before], true)).then_some(before));
+                });
+            }
+            starts.all(|start| can_end[start])
+        })
+    }
+
+    /// Whether values at the start can tell a policy that arrives from one that does not.
+    ///
+    /// They cannot where the goal is so far that what it adds is lost in rounding, as when steps cost 1, gamma
+    /// is 0.9 and it lies 500 steps away, or is too small for floating point at all. A regret of 0 then says
+    /// nothing about the policy. This concerns values with no horizon, and is true if there is no start.
+    pub fn can_rank_policies(&self) -> bool {
+        *self.can_rank_policies.get_or(|| {
+            let Some(optimum) = self.optimal_value().filter(|value| value.is_finite()) else { return true };
+            let (gamma, order) = (self.table().gamma(), self.order());
+            let least_gap = self.resolution().max(f64::MIN_POSITIVE);
+            if gamma == 1.0 && order.typical_reward != 0.0 {
+                // Never arriving is infinitely worse, but a detour must show as well.
+                return order.typical_reward.abs() > least_gap;
+            }
+            // At gamma 0 later rewards are meant to count for nothing.
+            let Some(prospect) = order.start_prospect.filter(|_| gamma > 0.0) else { return true };
+            let wandering = if gamma < 1.0 { order.typical_reward / (1.0 - gamma) } else { 0.0 };
+            // Slip can hide a goal that the shortest route would show. But a start that gains nothing may also
+            // have found the goal not worth its price, and then values do not fade on the way to it.
+            let is_faint = |value: &f64| (least_gap..FADING * least_gap).contains(&(value - wandering));
+            let has_faded =
+                (optimum - wandering).abs() <= least_gap && self.optimum().values.iter().any(is_faint);
+            prospect > least_gap && !has_faded
+        })
+    }
+}
