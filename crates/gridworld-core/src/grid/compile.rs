@@ -124,20 +124,25 @@ impl<'w> RowCompiler<'w> {
     }
 
     /// Applies the ending or jump of the tile that `outcome` triggers.
+    #[inline(always)]
     fn land(&self, outcome: Outcome, triggered: Option<&Tile>, outcomes: &mut Vec<Outcome>) {
-        let jump = triggered.and_then(|tile| tile.jump);
-        let landings = jump.map_or(&[][..], |target| &self.world.tiles[target].cells);
-        // A product of tiny chances can round to zero, and every listed outcome must be possible.
-        if outcome.spread_over(landings).next().unwrap_or(outcome).probability == 0.0 {
-            return;
-        }
-        match jump.map(|target| self.wide_targets.binary_search(&target)) {
+        match triggered.and_then(|tile| tile.jump) {
+            // A product of tiny chances can round to zero, and every listed outcome must be possible.
+            None if outcome.probability == 0.0 => {}
             None => outcomes.push(Outcome { ending: triggered.and_then(|tile| tile.ending), ..outcome }),
-            Some(Ok(index)) => {
-                let node = self.world.states() + index;
-                outcomes.push(Outcome { target: Target::fixed(node as u32), ..outcome });
+            Some(target) => self.jump(outcome, target, outcomes),
+        }
+    }
+
+    fn jump(&self, outcome: Outcome, target: usize, outcomes: &mut Vec<Outcome>) {
+        let landings = &self.world.tiles[target].cells;
+        let mut possible = outcome.spread_over(landings).take_while(|landing| landing.probability > 0.0);
+        match self.wide_targets.binary_search(&target) {
+            Ok(index) => {
+                let target = Target::fixed((self.world.states() + index) as u32);
+                outcomes.extend(possible.next().map(|_| Outcome { target, ..outcome }));
             }
-            Some(Err(_)) => outcomes.extend(outcome.spread_over(landings)),
+            Err(_) => outcomes.extend(possible),
         }
     }
 }

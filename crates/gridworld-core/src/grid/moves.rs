@@ -25,7 +25,18 @@ impl Action {
 
     /// Its position in [`Action::MOVES`].
     pub(super) fn move_index(self) -> Option<usize> {
-        Self::MOVES.iter().position(|&action| action == self)
+        Some(match self {
+            Up => 0,
+            Down => 1,
+            Left => 2,
+            Right => 3,
+            UpLeft => 4,
+            UpRight => 5,
+            DownLeft => 6,
+            DownRight => 7,
+            Stay => 8,
+            Other(_) => return None,
+        })
     }
 
     pub(super) fn is_diagonal(self) -> bool {
@@ -35,7 +46,10 @@ impl Action {
     /// This move turned clockwise by a number of eighths of a circle.
     pub(super) fn turned(self, eighths: usize) -> Action {
         const CLOCKWISE: [Action; 8] = [Up, UpRight, Right, DownRight, Down, DownLeft, Left, UpLeft];
-        CLOCKWISE.iter().position(|&action| action == self).map_or(self, |at| CLOCKWISE[(at + eighths) % 8])
+        /// Where each of [`Action::MOVES`] but `stay` is in that list.
+        const BEARINGS: [usize; 8] = [0, 4, 6, 2, 7, 1, 5, 3];
+        let bearing = self.move_index().and_then(|index| BEARINGS.get(index));
+        bearing.map_or(self, |bearing| CLOCKWISE[(bearing + eighths) % 8])
     }
 }
 
