@@ -1,4 +1,4 @@
-"""learner.py A|B SEEDS: the fastest Q-learning peer found, a tuned Numba kernel. Prints JSON.
+"""learner.py '{"workload": "A", "seeds": 64}': the fastest Q-learning peer found, in Numba. Prints JSON.
 
 Branch-free, inlined xoshiro256++, four seeds interleaved; compilation is not timed. Both workloads
 have slip 0.1, step reward -1, a terminal +100 at the bottom right, gamma 0.99 and epsilon 0.2.
@@ -163,11 +163,14 @@ def build(w: Workload) -> Callable[[int, int], tuple[int, Array]]:
 
 
 if __name__ == "__main__":
-    workload, seeds = WORKLOADS[sys.argv[1]], int(sys.argv[2])
+    job = json.loads(sys.argv[1])
+    workload, seeds = WORKLOADS[job["workload"]], job["seeds"]
     run = build(workload)
     run(seeds, 1)
-    began = time.perf_counter()
-    steps, returns = run(seeds, workload.episodes)
-    seconds = time.perf_counter() - began
+    seconds = float("inf")
+    for _ in range(job.get("tries", 1)):
+        began = time.perf_counter()
+        steps, returns = run(seeds, workload.episodes)
+        seconds = min(seconds, time.perf_counter() - began)
     error = returns.mean(axis=1).std(ddof=1) / seeds**0.5
     print(json.dumps({"seconds": seconds, "steps": steps, "mean_return": returns.mean(), "error": error}))

@@ -1,15 +1,17 @@
-"""planners.py TABLE.csv VALUES.csv GAMMA PEER LIMIT: time a peer on a table from `gridlab export`.
+"""planners.py JOB: find the fastest general solver for a table from `gridlab export`.
 
-Each peer runs in the best configuration found for it, on one thread, asked for an error of 1e-6. Only its
-solve call is timed, and a quick one is repeated. A solve that passes LIMIT seconds kills the process.
-Prints JSON; `difference` is the largest gap to VALUES.csv.
+JOB is JSON with the paths `table` and `values`, `gamma`, `tolerance`, and `limit`, the seconds to beat.
+Each peer is tried in a few configurations on one thread, and only its solve call is timed. A solve is
+stopped once it cannot be the best. Prints JSON; `difference` is the largest gap to gridlab's values.
 """
 
 import json
+import multiprocessing
 import signal
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,11 +19,10 @@ import pandas as pd
 import scipy.sparse as sp
 from scipy.sparse.csgraph import breadth_first_order
 
-TOLERANCE = 1e-6
-
 Array = Any
 # The call to time, and how to read the values from its result.
 Prepared = tuple[Callable[[], Any], Callable[[Any], Array]]
+Configurations = dict[str, Callable[[], Prepared]]
 
 
 def load(path: str) -> tuple[Array, Array, Array]:
@@ -47,30 +48,33 @@ def load(path: str) -> tuple[Array, Array, Array]:
     return moves, rewards, states[order[1:] - 1]
 
 
-def mdpsolver(moves: Array, rewards: Array, gamma: float) -> Prepared:
-    """Modified policy iteration with SOR updates and a good first guess."""
+def first_guess(rewards: Array, gamma: float) -> Array:
+    """The value of earning the usual reward for ever."""
+    return np.append(0, np.full(len(rewards) - 1, np.median(rewards) / (1 - gamma)))
+
+
+def mdpsolver(moves: Array, rewards: Array, gamma: float, tolerance: float) -> Configurations:
+    """Modified policy iteration with SOR updates, and few or many sweeps for each policy."""
     import mdpsolver as peer
 
     def nest(array: Array) -> list[list[list[Any]]]:
         flat, at, k = array.tolist(), moves.indptr.tolist(), rewards.shape[1]
         return [[flat[at[r] : at[r + 1]] for r in range(s, s + k)] for s in range(0, moves.shape[0], k)]
 
-    guess = [0.0] + [float(np.median(rewards)) / (1 - gamma)] * (len(rewards) - 1)
-    model = peer.model()
-    model.mdp(
-        discount=gamma,
-        rewards=rewards.tolist(),
-        tranMatProbs=nest(moves.data),
-        tranMatColumns=nest(moves.indices),
-    )
-    options = {"algorithm": "mpi", "update": "sor", "parallel": False, "parIterLim": 20}
-    return lambda: model.solve(
-        tolerance=TOLERANCE, initValueVector=guess, **options
-    ), lambda _: model.getValueVector()
+    chances, columns, guess = nest(moves.data), nest(moves.indices), first_guess(rewards, gamma).tolist()
+
+    def prepare(sweeps: int) -> Prepared:
+        model = peer.model()
+        model.mdp(discount=gamma, rewards=rewards.tolist(), tranMatProbs=chances, tranMatColumns=columns)
+        options = {"algorithm": "mpi", "update": "sor", "parallel": False, "parIterLim": sweeps}
+        solve = partial(model.solve, tolerance=tolerance, initValueVector=guess, **options)
+        return solve, lambda _: model.getValueVector()
+
+    return {f"mdpsolver, {sweeps} sweeps": partial(prepare, sweeps) for sweeps in (5, 20, 2)}
 
 
-def quantecon(moves: Array, rewards: Array, gamma: float) -> Prepared:
-    """Modified policy iteration, compiled before the clock starts."""
+def quantecon(moves: Array, rewards: Array, gamma: float, tolerance: float) -> Configurations:
+    """Modified policy iteration from its own first guess or a better one, compiled beforehand."""
     from quantecon.markov import DiscreteDP
 
     size, k = rewards.shape
@@ -78,11 +82,20 @@ def quantecon(moves: Array, rewards: Array, gamma: float) -> Prepared:
         rewards.ravel(), moves, gamma, np.repeat(np.arange(size), k), np.tile(np.arange(k), size)
     )
     model.solve("mpi", max_iter=2)
-    return lambda: model.solve("mpi", epsilon=TOLERANCE, max_iter=10**6, k=20), lambda result: result.v
+
+    def prepare(sweeps: int, guess: Array) -> Prepared:
+        solve = partial(model.solve, "mpi", v_init=guess, epsilon=tolerance, max_iter=10**6, k=sweeps)
+        return solve, lambda result: result.v
+
+    return {
+        "QuantEcon, 20 sweeps, guessed": partial(prepare, 20, first_guess(rewards, gamma)),
+        "QuantEcon, 80 sweeps, guessed": partial(prepare, 80, first_guess(rewards, gamma)),
+        "QuantEcon, 20 sweeps": partial(prepare, 20, None),
+    }
 
 
-def storm(moves: Array, rewards: Array, gamma: float) -> Prepared:
-    """Sound topological value iteration.
+def storm(moves: Array, rewards: Array, gamma: float, tolerance: float) -> Configurations:
+    """Sound value iteration, topological or optimistic.
 
     It wants undiscounted rewards of at least 0, so the discount becomes a leak to a sink and the rewards
     are shifted.
@@ -109,33 +122,62 @@ def storm(moves: Array, rewards: Array, gamma: float) -> Prepared:
     model = models.SparseMdp[float](
         models.SparseModelComponents[float](builder.build(), labels, {"": reward})
     )
-    settings = stormpy.Environment()
-    settings.solver().force_soundness = True
-    solver = settings.solver().min_max()
-    solver.precision, solver.relative_termination_criterion = stormpy.Rational("1/1000000"), False
-    solver.method = environments.MinMaxMethod["TOPOLOGICAL"]
     query = stormpy.parse_properties('Rmax=? [F "sink"]')[0]
-    return (
-        lambda: stormpy.model_checking(model, query, environment=settings),
-        lambda result: np.array([result.get_value(s) for s in range(size)]) - lift / (1 - gamma),
-    )
+
+    def prepare(method: str) -> Prepared:
+        settings = stormpy.Environment()
+        settings.solver().force_soundness = True
+        solver = settings.solver().min_max()
+        solver.precision = stormpy.Rational(f"1/{round(1 / tolerance)}")
+        solver.relative_termination_criterion = False
+        solver.method = environments.MinMaxMethod[method]
+        return (
+            lambda: stormpy.model_checking(model, query, environment=settings),
+            lambda result: np.array([result.get_value(s) for s in range(size)]) - lift / (1 - gamma),
+        )
+
+    return {
+        "Storm, topological": partial(prepare, "TOPOLOGICAL"),
+        "Storm, optimistic": partial(prepare, "OPTIMISTIC_VALUE_ITERATION"),
+    }
+
+
+def attempt(prepare: Callable[[], Prepared], expected: Array, limit: float) -> tuple[float, float] | None:
+    """The least time of a few solves, and their error. A child process lets an alarm end a slow one."""
+    context = multiprocessing.get_context("fork")
+    results = context.SimpleQueue()
+
+    def measure() -> None:
+        times: list[float] = []
+        while len(times) < 5 and sum(times) < 0.5:
+            solve, read_values = prepare()
+            # The margin allows for noise, and for a first solve in cold memory.
+            signal.setitimer(signal.ITIMER_REAL, 0 if times else 1.2 * limit + 0.05)
+            began = time.perf_counter()
+            result = solve()
+            times.append(time.perf_counter() - began)
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        results.put((min(times), float(np.abs(np.asarray(read_values(result))[1:] - expected).max())))
+
+    child = context.Process(target=measure)
+    child.start()
+    child.join()
+    if child.exitcode not in (0, -signal.SIGALRM):
+        sys.exit(f"a peer failed with status {child.exitcode}")
+    return None if child.exitcode else results.get()
 
 
 def main() -> None:
-    table, ours, gamma, name, limit = sys.argv[1:]
-    moves, rewards, states = load(table)
-    prepare = {"mdpsolver": mdpsolver, "quantecon": quantecon, "storm": storm}[name]
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < 1:
-        solve, read_values = prepare(moves, rewards, float(gamma))
-        signal.setitimer(signal.ITIMER_REAL, float(limit))
-        began = time.perf_counter()
-        result = solve()
-        times.append(time.perf_counter() - began)
-        signal.setitimer(signal.ITIMER_REAL, 0)
-    expected = pd.read_csv(ours).set_index("state").value[states].to_numpy()
-    difference = float(np.abs(np.asarray(read_values(result))[1:] - expected).max())
-    print(json.dumps({"seconds": min(times), "difference": difference}))
+    job = json.loads(sys.argv[1])
+    moves, rewards, states = load(job["table"])
+    expected = pd.read_csv(job["values"]).set_index("state").value[states].to_numpy()
+    best = {"seconds": job["limit"]}
+    for peer in (storm, mdpsolver, quantecon):
+        for name, prepare in peer(moves, rewards, job["gamma"], job["tolerance"]).items():
+            found = attempt(prepare, expected, best["seconds"])
+            if found and found[0] < best["seconds"]:
+                best = {"peer": name, "seconds": found[0], "difference": found[1]}
+    print(json.dumps(best))
 
 
 if __name__ == "__main__":

@@ -24,18 +24,35 @@ pub struct Cost {
 impl Gridlab {
     /// Builds it as `cargo run` would.
     pub fn build() -> anyhow::Result<Self> {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.args([
-            "build",
-            "--quiet",
-            "--package",
-            "runner",
-            "--message-format",
-            "json-render-diagnostics",
-        ]);
-        let output = cargo.current_dir(crate::workspace()).stderr(Stdio::inherit()).output()?;
-        ensure!(output.status.success(), "the build failed");
-        let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
+        Self::build_with(Command::new(env!("CARGO")).current_dir(crate::workspace()))
+    }
+
+    /// Takes the binary at a path, or else builds a git revision under `target/baseline`.
+    pub fn other(path_or_revision: &str) -> anyhow::Result<Self> {
+        if Path::new(path_or_revision).is_file() {
+            return Ok(Self { binary: fs::canonicalize(path_or_revision)?, scratch: TempDir::new()? });
+        }
+        let git = |arguments: &[&str]| {
+            stdout_of(Command::new("git").args(arguments).current_dir(crate::workspace()))
+        };
+        let commit = git(&["rev-parse", "--verify", "--quiet", &format!("{path_or_revision}^{{commit}}")])
+            .with_context(|| format!("`{path_or_revision}` is neither a file nor a git revision"))?;
+        let folder = crate::workspace().join("target/baseline").join(commit.trim());
+        let name = folder.to_str().context("the workspace's path is not UTF-8")?;
+        if !folder.exists() {
+            git(&["clone", "--quiet", "--shared", "--no-checkout", ".", name])?;
+        }
+        git(&["-C", name, "checkout", "--quiet", "--detach", commit.trim()])?;
+        Self::build_with(
+            Command::new(env!("CARGO")).current_dir(&folder).env("CARGO_TARGET_DIR", folder.join("target")),
+        )
+    }
+
+    fn build_with(cargo: &mut Command) -> anyhow::Result<Self> {
+        let arguments =
+            ["build", "--quiet", "--package", "runner", "--message-format", "json-render-diagnostics"];
+        let output = stdout_of(cargo.args(arguments)).context("the build failed")?;
+        let messages = serde_json::Deserializer::from_str(&output).into_iter::<serde_json::Value>();
         let binary =
             messages.flatten().filter_map(|message| message["executable"].as_str().map(PathBuf::from)).last();
         Ok(Self { binary: binary.context("cargo named no binary")?, scratch: TempDir::new()? })
@@ -80,6 +97,15 @@ impl Gridlab {
     pub fn total(&self, file: &str, name: &str) -> anyhow::Result<f64> {
         Ok(self.column(file, name)?.iter().sum())
     }
+}
+
+/// Runs a program that must succeed, and returns what it prints.
+pub fn stdout_of(command: &mut Command) -> anyhow::Result<String> {
+    let program = Path::new(command.get_program()).display().to_string();
+    let output =
+        command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot run {program}"))?;
+    ensure!(output.status.success(), "{program} failed: {}", output.status);
+    Ok(String::from_utf8(output.stdout)?)
 }
 
 /// The files in `folder` whose names end in `suffix`, sorted.

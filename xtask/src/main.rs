@@ -18,11 +18,7 @@ enum Chore {
         check: bool,
     },
     /// Time gridlab and its peers on the same work, and print the ratios
-    Bench {
-        /// The sections to run [default: all]
-        #[arg(value_enum)]
-        sections: Vec<bench::Section>,
-    },
+    Bench(bench::Options),
     /// Hold the planner to the published path lengths of the MovingAI .map.scen files in a folder
     Maps {
         folder: PathBuf,
@@ -35,7 +31,7 @@ enum Chore {
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Generate { check } => generate::generate(check),
-        Chore::Bench { sections } => bench::bench(&sections),
+        Chore::Bench(options) => bench::bench(&options),
         Chore::Maps { folder, sample } => maps::check(&folder, sample),
     }
 }

@@ -1,47 +1,44 @@
 //! Updates per second on one thread. gridlab is timed as a whole process, and Numba only in its loop.
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
+use serde_json::json;
 
 use super::peers::Peers;
-use super::{header, least, work};
-use crate::gridlab::Gridlab;
+use super::timer::{Bench, header, ratio, row};
+use super::work;
 
-fn whole_process_rate(gridlab: &Gridlab, scenario: &str) -> anyhow::Result<f64> {
-    let seconds = least(3, || Ok(gridlab.sweep(scenario, 1)?.seconds))?;
-    Ok(gridlab.total("runs.csv", "steps")? / seconds / 1e6)
+/// Millions of updates a second.
+fn whole_process_rate(bench: &Bench, name: &str, scenario: &str) -> anyhow::Result<f64> {
+    let (seconds, _) = bench.whole(name, scenario, 1)?;
+    Ok(bench.gridlab.total("runs.csv", "steps")? / seconds / 1e6)
 }
 
-pub fn against_numba(gridlab: &Gridlab) -> anyhow::Result<()> {
-    let peers = Peers::install()?;
+pub fn against_numba(bench: &Bench) -> anyhow::Result<()> {
     header(&["workload", "gridlab, M updates/s", "Numba", "ratio", "mean return", "Numba's"]);
-    for (name, seeds) in work::WORKLOADS {
-        let ours = whole_process_rate(gridlab, &work::workload(name, seeds))?;
-        let our_return = gridlab.total("summary.csv", "mean_return_mean")?;
-        let (mut theirs, mut their_return) = (0.0f64, 0.0);
-        for _ in 0..3 {
-            let arguments = [name.to_string(), seeds.to_string()];
-            let report = peers.run(
-                "learner.py",
-                &arguments.each_ref().map(|a| a.as_ref()),
-                ["seconds", "steps", "mean_return", "error"],
-            )?;
-            let [seconds, steps, mean_return, error] = report.context("Numba was killed")?;
-            // Different generators agree only in distribution: here, to four standard errors of a difference.
-            ensure!(
-                (mean_return - our_return).abs() <= 4.0 * 2f64.sqrt() * error,
-                "returns {our_return} and {mean_return} differ"
-            );
-            (theirs, their_return) = (theirs.max(steps / seconds / 1e6), mean_return);
+    for (workload, seeds) in work::WORKLOADS {
+        let name = format!("workload {workload}");
+        if !bench.wants(&name, false) {
+            continue;
         }
-        println!(
-            "| {name} | {ours:.0} | {theirs:.0} | {:.2}x | {our_return:.1} | {their_return:.1} |",
-            ours / theirs
+        let ours = whole_process_rate(bench, &name, &work::workload(workload, seeds))?;
+        let our_return = bench.gridlab.total("summary.csv", "mean_return_mean")?;
+        let job = json!({ "workload": workload, "seeds": seeds, "tries": 2 });
+        let numba = Peers::install()?.run("learner.py", &job)?;
+        let (theirs, their_return) =
+            (numba.number("steps")? / numba.number("seconds")? / 1e6, numba.number("mean_return")?);
+        // Different generators agree only in distribution: here, to four standard errors of a difference.
+        ensure!(
+            (their_return - our_return).abs() <= 4.0 * 2f64.sqrt() * numba.number("error")?,
+            "returns {our_return} and {their_return} differ"
         );
+        let rates =
+            [workload.to_string(), format!("{ours:.0}"), format!("{theirs:.0}"), ratio(ours / theirs)];
+        row(&[&rates[..], &[format!("{our_return:.1}"), format!("{their_return:.1}")]].concat());
     }
     Ok(())
 }
 
-pub fn variants(gridlab: &Gridlab) -> anyhow::Result<()> {
+pub fn variants(bench: &Bench) -> anyhow::Result<()> {
     header(&["change from Q-learning", "A, M updates/s", "slower by", "B, M updates/s", "slower by"]);
     let changes: [(&str, &[(&str, &str)]); 10] = [
         ("none", &[]),
@@ -63,15 +60,22 @@ pub fn variants(gridlab: &Gridlab) -> anyhow::Result<()> {
         ("Double Q-learning", &[("q_learning", "double_q_learning")]),
     ];
     let mut plain = [None; 2];
+    // The other rows are measured against the first.
+    let needs_plain = changes.iter().any(|(change, _)| bench.wants(change, false));
     for (change, edits) in changes {
-        print!("| {change} |");
-        for ((name, seeds), plain) in work::WORKLOADS.into_iter().zip(&mut plain) {
-            let scenario =
-                edits.iter().fold(work::workload(name, seeds / 2), |text, (old, new)| text.replace(old, new));
-            let rate = whole_process_rate(gridlab, &scenario)?;
-            print!(" {rate:.0} | {:.2}x |", *plain.get_or_insert(rate) / rate);
+        if !(bench.wants(change, false) || edits.is_empty() && needs_plain) {
+            continue;
         }
-        println!();
+        let mut cells = vec![change.to_owned()];
+        for ((workload, seeds), plain) in work::WORKLOADS.into_iter().zip(&mut plain) {
+            let scenario = edits
+                .iter()
+                .fold(work::workload(workload, seeds / 2), |text, (old, new)| text.replace(old, new));
+            let rate =
+                whole_process_rate(bench, &format!("workload {workload}, changing: {change}"), &scenario)?;
+            cells.extend([format!("{rate:.0}"), ratio(*plain.get_or_insert(rate) / rate)]);
+        }
+        row(&cells);
     }
     Ok(())
 }

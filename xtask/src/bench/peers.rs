@@ -1,12 +1,13 @@
 //! The peers, installed from PyPI into a private environment under `target/`.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, ensure};
+use serde_json::Value;
 
+use crate::gridlab::stdout_of;
 use crate::workspace;
 
 pub struct Peers {
@@ -40,29 +41,26 @@ impl Peers {
         Ok(Self { python })
     }
 
-    /// Runs a driver on one thread, and returns the numbers it reports; `None` if its time limit killed it.
-    pub fn run<const N: usize>(
-        &self,
-        script: &str,
-        arguments: &[&OsStr],
-        keys: [&str; N],
-    ) -> anyhow::Result<Option<[f64; N]>> {
+    /// Runs a driver on one thread. It takes `job` as its argument, and prints its report last.
+    pub fn run(&self, script: &str, job: &Value) -> anyhow::Result<Report> {
         let mut command = Command::new(&self.python);
-        command.arg(workspace().join("xtask/peers").join(script)).args(arguments).stderr(Stdio::inherit());
-        let output = command
-            .envs(["NUMBA", "OMP", "OPENBLAS"].map(|name| (format!("{name}_NUM_THREADS"), "1")))
-            .output()?;
-        #[cfg(unix)]
-        if std::os::unix::process::ExitStatusExt::signal(&output.status) == Some(ALARM) {
-            return Ok(None);
-        }
-        ensure!(output.status.success(), "{script} {arguments:?} failed: {}", output.status);
-        let last_line =
-            output.stdout.trim_ascii().rsplit(|&byte| byte == b'\n').next().context("no output")?;
-        let report: serde_json::Value = serde_json::from_slice(last_line)?;
-        Ok(Some(keys.map(|key| report[key].as_f64().unwrap_or(f64::NAN))))
+        command.arg(workspace().join("xtask/peers").join(script)).arg(job.to_string());
+        command.envs(["NUMBA", "OMP", "OPENBLAS"].map(|name| (format!("{name}_NUM_THREADS"), "1")));
+        let output = stdout_of(&mut command).with_context(|| format!("{script} {job}"))?;
+        Ok(Report(serde_json::from_str(output.trim().lines().last().context("no output")?)?))
     }
 }
 
-#[cfg(unix)]
-const ALARM: i32 = 14;
+/// What a driver found.
+pub struct Report(Value);
+
+impl Report {
+    pub fn number(&self, key: &str) -> anyhow::Result<f64> {
+        self.0[key].as_f64().with_context(|| format!("the peer gave no {key}: {}", self.0))
+    }
+
+    /// The peer and its configuration, unless none finished in time.
+    pub fn peer(&self) -> Option<&str> {
+        self.0["peer"].as_str()
+    }
+}

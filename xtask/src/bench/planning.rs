@@ -1,69 +1,78 @@
 //! Planning to a proven 1e-6 on one thread, against the best peer for each world.
 
 use anyhow::{Context, ensure};
+use serde_json::json;
 
-use super::peers::Peers;
-use super::{duration, header, least, work};
-use crate::gridlab::Gridlab;
+use super::peers::{Peers, Report};
+use super::timer::{Bench, duration, header, ratio, row};
+use super::{sweeps, work};
 
-const COLUMNS: [&str; 7] =
-    ["world", "gamma", "gridlab", "best peer", "its time", "ratio", "largest difference"];
+const COLUMNS: [&str; 6] = ["world", "gridlab", "best peer", "its time", "ratio", "largest difference"];
 const GAMMAS: [f64; 2] = [0.99, 0.999];
-/// Both sides may be off by 1e-6.
-const AGREEMENT: f64 = 2e-6;
+/// What every side is asked for.
+const TOLERANCE: f64 = 1e-6;
+/// How long the first peer may take.
+const PATIENCE_SECONDS: f64 = 600.0;
 
-pub fn cluttered(gridlab: &Gridlab) -> anyhow::Result<()> {
-    let peers = Peers::install()?;
+pub fn cluttered(bench: &Bench) -> anyhow::Result<()> {
     header(&COLUMNS);
     for (size, gamma) in [32, 256, 1024].into_iter().flat_map(|size| GAMMAS.map(|gamma| (size, gamma))) {
-        compare(
-            gridlab,
-            &peers,
-            &format!("cluttered {size}x{size}"),
-            gamma,
-            &work::grid("cluttered", size, gamma, ""),
-        )?;
+        let name = format!("cluttered {size}x{size}, gamma {gamma}");
+        if bench.wants(&name, size > 256) {
+            compare(bench, &name, &work::grid("cluttered", size, gamma, ""), Some(work::SLIP))?;
+        }
     }
     Ok(())
 }
 
-pub fn other_worlds(gridlab: &Gridlab) -> anyhow::Result<()> {
-    let peers = Peers::install()?;
+pub fn other_worlds(bench: &Bench) -> anyhow::Result<()> {
     header(&COLUMNS);
     for gamma in GAMMAS {
-        let plain = ["maze", "rooms", "open"].map(|kind| (kind, work::grid(kind, 256, gamma, "")));
-        let eight = work::grid("cluttered", 256, gamma, "moves = 8");
-        let others =
-            [("lake", work::lake(256, gamma)), ("wind", work::windy(256, gamma)), ("8 moves", eight)];
-        for (name, scenario) in plain.into_iter().chain(others) {
-            compare(gridlab, &peers, name, gamma, &scenario)?;
+        let plain =
+            ["maze", "rooms", "open"].map(|kind| (kind, work::grid(kind, 256, gamma, ""), Some(work::SLIP)));
+        let others = [
+            ("lake", work::lake(256, gamma), Some(work::LAKE_SLIP)),
+            ("wind", work::windy(256, gamma), None),
+            ("8 moves", work::grid("cluttered", 256, gamma, "moves = 8"), None),
+        ];
+        for (kind, scenario, slip) in plain.into_iter().chain(others) {
+            let name = format!("{kind}, gamma {gamma}");
+            if bench.wants(&name, gamma != GAMMAS[0]) {
+                compare(bench, &name, &scenario, slip)?;
+            }
         }
     }
     Ok(())
 }
 
-fn compare(gridlab: &Gridlab, peers: &Peers, name: &str, gamma: f64, scenario: &str) -> anyhow::Result<()> {
-    let ours =
-        least(5, || gridlab.sweep(scenario, 1).and_then(|_| gridlab.total("timings.csv", "solve_seconds")))?;
-    ensure!(gridlab.total("runs.csv", "error_bound")? <= 1e-6, "{name}: the tolerance was not proven");
-    gridlab.run(&["export", "case.toml"])?;
-    let (table, values) = (gridlab.path("stdout"), gridlab.path("results/case/values.csv"));
-
-    let mut best: Option<(&str, f64, f64)> = None;
-    for peer in ["mdpsolver", "storm", "quantecon"] {
-        // A peer is stopped once it cannot be the best.
-        let (gamma, limit) =
-            (gamma.to_string(), best.map_or(600.0, |(_, seconds, _)| 2.0 * seconds + 1.0).to_string());
-        let arguments = [table.as_ref(), values.as_ref(), gamma.as_ref(), peer.as_ref(), limit.as_ref()];
-        if let Some([seconds, difference]) =
-            peers.run("planners.py", &arguments, ["seconds", "difference"])?
-        {
-            ensure!(difference <= AGREEMENT, "{name}: {peer} differs by {difference}");
-            best = best.filter(|&(_, least, _)| least <= seconds).or(Some((peer, seconds, difference)));
-        }
-    }
-    let (peer, seconds, difference) = best.context("no peer finished")?;
-    let (ratio, ours, theirs) = (seconds / ours, duration(ours), duration(seconds));
-    println!("| {name} | {gamma} | {ours} | {peer} | {theirs} | {ratio:.1}x | {difference:.0e} |");
+fn compare(bench: &Bench, name: &str, world: &str, stencil_slip: Option<f64>) -> anyhow::Result<()> {
+    let scenario = format!("{world}[value_iteration]\ntolerance = {TOLERANCE:e}\n");
+    let ours = bench.solving(name, &scenario, 1)?;
+    let best = best_peer(bench, &scenario, stencil_slip).with_context(|| name.to_owned())?;
+    let (peer, seconds) = (best.peer().unwrap_or_default().to_owned(), best.number("seconds")?);
+    let difference = format!("{:.0e}", best.number("difference")?);
+    row(&[name.to_owned(), duration(ours), peer, duration(seconds), ratio(seconds / ours), difference]);
     Ok(())
+}
+
+/// The quickest peer on the `scenario` that was swept last. The stencil takes part if it is given the slip.
+pub fn best_peer(bench: &Bench, scenario: &str, stencil_slip: Option<f64>) -> anyhow::Result<Report> {
+    let gridlab = &bench.gridlab;
+    ensure!(gridlab.total("runs.csv", "error_bound")? <= TOLERANCE, "the tolerance was not proven");
+    let until = ("tolerance", json!(TOLERANCE));
+    let stencil = stencil_slip.map(|slip| sweeps::run_stencil(gridlab, scenario, slip, until)).transpose()?;
+    gridlab.run(&["export", "case.toml"])?;
+    let job = json!({
+        "table": gridlab.path("stdout"),
+        "values": gridlab.path("results/case/values.csv"),
+        "gamma": gridworld_core::World::from_toml(scenario)?.table().gamma(),
+        "tolerance": TOLERANCE,
+        "limit": stencil.as_ref().map_or(Ok(PATIENCE_SECONDS), |stencil| stencil.number("seconds"))?,
+    });
+    let general = Some(Peers::install()?.run("planners.py", &job)?).filter(|report| report.peer().is_some());
+    let best = general.or(stencil).context("no peer finished")?;
+    // Both sides may be off by the tolerance.
+    let difference = best.number("difference")?;
+    ensure!(difference <= 2.0 * TOLERANCE, "{} differs by {difference}", best.peer().unwrap_or_default());
+    Ok(best)
 }

@@ -2,16 +2,22 @@
 
 use std::fs;
 
-use super::{duration, header, least, work};
-use crate::gridlab::{Cost, Gridlab};
+use super::timer::{Bench, duration, header, ratio, row};
+use super::work;
+use crate::gridlab::Gridlab;
 
 const PHASES: [&str; 3] = ["build_seconds", "solve_seconds", "evaluate_seconds"];
 
-fn phases(gridlab: &Gridlab) -> anyhow::Result<Vec<f64>> {
-    PHASES.iter().map(|phase| gridlab.total("timings.csv", phase)).collect()
+/// The least time of a whole `sweep` on one thread, with its peak megabytes and the time of each phase.
+fn in_phases(bench: &Bench, name: &str, scenario: &str) -> anyhow::Result<(f64, (f64, Vec<f64>))> {
+    bench.best(name, |gridlab| {
+        let cost = gridlab.sweep(scenario, 1)?;
+        let phases = PHASES.iter().map(|phase| gridlab.total("timings.csv", phase));
+        Ok((cost.seconds, (cost.megabytes, phases.collect::<anyhow::Result<_>>()?)))
+    })
 }
 
-pub fn threads(gridlab: &Gridlab) -> anyhow::Result<()> {
+pub fn threads(bench: &Bench) -> anyhow::Result<()> {
     header(&["work", "one thread", "two", "ratio"]);
     let big = |gamma| work::grid("cluttered", 1024, gamma, "");
     let cases = [
@@ -21,18 +27,18 @@ pub fn threads(gridlab: &Gridlab) -> anyhow::Result<()> {
         ("one 1024x1024 solve, gamma 0.99", big(0.99), true),
         ("one 1024x1024 solve, gamma 0.999", big(0.999), true),
     ];
-    for (name, scenario, solve_only) in cases {
-        let time = |threads| {
-            let whole = gridlab.sweep(&scenario, threads)?.seconds;
-            if solve_only { gridlab.total("timings.csv", "solve_seconds") } else { Ok(whole) }
+    for (name, scenario, solve_only) in cases.into_iter().filter(|(name, ..)| bench.wants(name, false)) {
+        let time = |threads, how| match (format!("{name}, {how}"), solve_only) {
+            (name, true) => bench.solving(&name, &scenario, threads),
+            (name, false) => Ok(bench.whole(&name, &scenario, threads)?.0),
         };
-        let (one, two) = (least(5, || time(1))?, least(5, || time(2))?);
-        println!("| {name} | {} | {} | {:.2}x |", duration(one), duration(two), one / two);
+        let (one, two) = (time(1, "one thread")?, time(2, "two threads")?);
+        row(&[name.to_owned(), duration(one), duration(two), ratio(one / two)]);
     }
     Ok(())
 }
 
-pub fn many_runs(gridlab: &Gridlab) -> anyhow::Result<()> {
+pub fn many_runs(bench: &Bench) -> anyhow::Result<()> {
     header(&[
         "runs",
         "whole process",
@@ -43,35 +49,42 @@ pub fn many_runs(gridlab: &Gridlab) -> anyhow::Result<()> {
         "again, from the store",
     ]);
     for runs in [100_000, 1_000_000] {
-        let Cost { seconds, megabytes } = gridlab.sweep(&work::tiny_runs(runs), 1)?;
-        let phases = phases(gridlab)?;
-        let again = gridlab.run(&["sweep", "case.toml", "--threads", "1"])?;
-        let (rate, rest) = (runs as f64 / seconds, duration(seconds - phases.iter().sum::<f64>()));
-        let phases = phases.into_iter().map(duration).collect::<Vec<_>>().join(" + ");
-        let again = format!("{}, {:.0} MB", duration(again.seconds), again.megabytes);
-        println!(
-            "| {runs} | {} | {rate:.0} | {phases} | {rest} | {megabytes:.0} | {again} |",
-            duration(seconds)
-        );
+        let name = format!("{runs} runs");
+        if !bench.wants(&name, runs > 100_000) {
+            continue;
+        }
+        let (seconds, (megabytes, phases)) = in_phases(bench, &name, &work::tiny_runs(runs))?;
+        let (again, again_megabytes) = bench.again(&name)?;
+        row(&[
+            runs.to_string(),
+            duration(seconds),
+            format!("{:.0}", runs as f64 / seconds),
+            phases.iter().copied().map(duration).collect::<Vec<_>>().join(" + "),
+            duration(seconds - phases.iter().sum::<f64>()),
+            format!("{megabytes:.0}"),
+            format!("{}, {again_megabytes:.0} MB", duration(again)),
+        ]);
     }
     Ok(())
 }
 
-pub fn growth(gridlab: &Gridlab) -> anyhow::Result<()> {
+pub fn growth(bench: &Bench) -> anyhow::Result<()> {
     header(&["cluttered grid, gamma 0.999", "build", "solve", "evaluate", "whole process", "peak MB"]);
     for size in [256, 512, 1024, 2048, 4096] {
-        let Cost { seconds, megabytes } = gridlab.sweep(&work::grid("cluttered", size, 0.999, ""), 1)?;
-        let phases = phases(gridlab)?.into_iter().map(duration).collect::<Vec<_>>().join(" | ");
-        println!("| {size}x{size} | {phases} | {} | {megabytes:.0} |", duration(seconds));
+        let name = format!("{size}x{size}");
+        if bench.wants(&name, size > 2048) {
+            let scenario = work::grid("cluttered", size, 0.999, "");
+            let (seconds, (megabytes, phases)) =
+                in_phases(bench, &format!("{name}, whole process"), &scenario)?;
+            let times = phases.into_iter().chain([seconds]).map(duration);
+            row(&[name].into_iter().chain(times).chain([format!("{megabytes:.0}")]).collect::<Vec<_>>());
+        }
     }
     Ok(())
 }
 
-pub fn commands(gridlab: &Gridlab) -> anyhow::Result<()> {
+pub fn commands(bench: &Bench) -> anyhow::Result<()> {
     header(&["command", "8x8", "1024x1024"]);
-    for size in [8, 1024] {
-        fs::write(gridlab.path(&format!("{size}.toml")), work::grid("cluttered", size, 0.99, ""))?;
-    }
     let commands = [
         "check FILE",
         "sweep FILE --recompute",
@@ -82,17 +95,21 @@ pub fn commands(gridlab: &Gridlab) -> anyhow::Result<()> {
         "backup FILE --cell 0,0",
         "trace FILE --set q_learning.steps=10000",
     ];
-    for command in commands {
-        print!("| `{command}` |");
+    for command in commands.into_iter().filter(|command| bench.wants(command, false)) {
+        let mut cells = vec![format!("`{command}`")];
         for size in [8, 1024] {
-            let line =
-                command.replace("FILE", &format!("{size}.toml")).replace("DIR", &format!("results/{size}"));
-            print!(
-                " {} |",
-                duration(least(3, || Ok(gridlab.run(&line.split(' ').collect::<Vec<_>>())?.seconds))?)
-            );
+            let (file, folder) = (format!("{size}.toml"), format!("results/{size}"));
+            let line = command.replace("FILE", &file).replace("DIR", &folder);
+            let measure = |gridlab: &Gridlab| {
+                if !gridlab.path(&folder).exists() {
+                    fs::write(gridlab.path(&file), work::grid("cluttered", size, 0.99, ""))?;
+                    gridlab.run(&["sweep", &file])?;
+                }
+                Ok((gridlab.run(&line.split(' ').collect::<Vec<_>>())?.seconds, ()))
+            };
+            cells.push(duration(bench.best(&format!("`{command}`, {size}x{size}"), measure)?.0));
         }
-        println!();
+        row(&cells);
     }
     Ok(())
 }

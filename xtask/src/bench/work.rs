@@ -1,24 +1,35 @@
 //! The scenarios that are timed.
 
+pub const SLIP: f64 = 0.2;
+pub const LAKE_SLIP: f64 = 2.0 / 3.0;
+
 /// A generated world with 1% hazards that cost 70, steps that cost 1, slip 0.2 and a goal that pays 100.
 pub fn grid(kind: &str, size: usize, gamma: f64, rules: &str) -> String {
     format!(
         "[world]\ngenerate = {{ kind = '{kind}', size = {size}, hazards = 0.01 }}\ngamma = {gamma}\n\
-         step_reward = -1\nslip = 0.2\n{rules}\n[tiles]\nG = {{ reward = 100 }}\nX = {{ reward = -70 }}\n"
+         step_reward = -1\nslip = {SLIP}\n{rules}\n[tiles]\nG = {{ reward = 100 }}\nX = {{ reward = -70 }}\n"
     )
 }
 
 /// FrozenLake's rules, with 10% holes.
 pub fn lake(size: usize, gamma: f64) -> String {
     format!(
-        "[world]\ngenerate = {{ kind = 'frozen_lake', size = {size}, density = 0.1 }}\ngamma = {gamma}\nslip = '2/3'\n"
+        "[world]\ngenerate = {{ kind = 'frozen_lake', size = {size}, density = 0.1 }}\ngamma = {gamma}\nslip = {LAKE_SLIP}\n"
     )
 }
 
 /// The cluttered grid, with gusts on 30% of its floor instead of hazards.
 pub fn windy(size: usize, gamma: f64) -> String {
-    let gusts = "wind = { towards = 'up', cells = { one_of = [0, 1, 2] } }";
-    grid("cluttered", size, gamma, "").replace("0.01", "0.3").replace("reward = -70", gusts)
+    patchy(size, gamma, "wind = { towards = 'up', cells = { one_of = [0, 1, 2] } }")
+}
+
+/// The same with slip 0.6 in place of the gusts.
+pub fn icy(size: usize, gamma: f64) -> String {
+    patchy(size, gamma, "slip = 0.6")
+}
+
+fn patchy(size: usize, gamma: f64, tile: &str) -> String {
+    grid("cluttered", size, gamma, "").replace("0.01", "0.3").replace("reward = -70", tile)
 }
 
 /// Learning workload A is the 4x4 hazard grid, and B an open 64x64 grid.
