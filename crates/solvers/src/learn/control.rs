@@ -43,7 +43,7 @@ impl<E: Exploration> TdControl<E> {
     }
 
     /// Chooses the action to take in `state`.
-    #[inline]
+    #[inline(always)]
     pub fn act(&mut self, state: usize, random: &mut Stream) -> usize {
         self.last.choice.insert(self.exploration.choose(state, self.q.row(state), random)).action
     }
@@ -55,7 +55,7 @@ impl<E: Exploration> TdControl<E> {
     }
 
     /// `Q(S, A) += alpha * (R + gamma * next_value - Q(S, A))`, where gamma is 0 after a terminal step.
-    #[inline]
+    #[inline(always)]
     pub fn learn(&mut self, step: &Transition, next_value: f64) {
         let alpha = self.step_size(step);
         self.last.update = Some(self.q.update(step, alpha, next_value));

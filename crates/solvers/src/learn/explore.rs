@@ -1,8 +1,6 @@
 //! Ways to choose an action from the values of a state's actions.
 
-use std::hint::select_unpredictable;
-
-use gridworld_core::{ActionSet, Table};
+use gridworld_core::Table;
 
 use super::agent::Choice;
 use super::q_table::{greedy, max};
@@ -25,7 +23,7 @@ pub trait Exploration {
     fn begin_episode(&mut self) {}
 
     /// Draws an action that will be taken, and counts it.
-    #[inline]
+    #[inline(always)]
     fn choose(&mut self, state: usize, values: &[f64], random: &mut Stream) -> Choice {
         let choice = self.sample(state, values, random);
         self.count(state, choice.action);
@@ -47,13 +45,19 @@ impl EpsilonGreedy {
 }
 
 impl Exploration for EpsilonGreedy {
-    #[inline]
+    #[inline(always)]
     fn sample(&mut self, state: usize, values: &[f64], random: &mut Stream) -> Choice {
         // One word serves twice: its size says whether to explore, and its remainder which action to take.
         let (epsilon, word) = (self.epsilon.upcoming(state), random.choice_word());
         let explored = explores(epsilon, word);
-        let among = select_unpredictable(explored, ActionSet::all(values.len()), greedy(values));
-        let action = among.iter().nth((word % among.len().max(1) as u32) as usize).unwrap_or(0);
+        let action = if explored {
+            (word % values.len() as u32) as usize
+        } else {
+            let best = greedy(values);
+            // One best action is the usual case, and needs no division.
+            let nth = if best.first() == best { 0 } else { word % best.len() as u32 };
+            best.iter().nth(nth as usize).unwrap_or(0)
+        };
         Choice { action, epsilon, explored }
     }
 

@@ -49,7 +49,7 @@ pub trait LearningMethod: Send + Sync {
     ) {
         for (index, &seed) in seeds.iter().enumerate() {
             let run = |agent: &mut _, random: &mut _| train(agent, environment, training, random, monitor);
-            done(index, with_agent(self, environment, training, seed, run));
+            done(index, with_agent(self, environment, training, Stream::new(seed), run));
         }
     }
 
@@ -66,22 +66,22 @@ pub trait LearningMethod: Send + Sync {
             wanted = watch(step);
             wanted
         };
-        let learned = with_agent(self, environment, training, seed, |agent, random| {
+        let learned = with_agent(self, environment, training, Stream::new(seed), |agent, random| {
             run_watched(agent, environment, training, random, watch)
         });
         wanted.then_some(learned)
     }
 }
 
-/// Hands `run` a fresh agent and its stream, unless the run is refused.
+/// Hands `run` a fresh agent and `random`, unless the run is refused.
 pub(super) fn with_agent<M: LearningMethod + ?Sized>(
     method: &M,
     environment: &Environment,
     training: &Training,
-    seed: u64,
+    mut random: Stream,
     run: impl FnOnce(&mut M::Agent, &mut Stream) -> Learned,
 ) -> Learned {
-    let (table, mut random) = (environment.table(), Stream::new(seed));
+    let table = environment.table();
     match environment.check(training).and_then(|()| method.check()) {
         Ok(()) => run(&mut method.agent(table, &mut random), &mut random),
         Err(failure) => Learned::refused(table, failure),

@@ -1,5 +1,6 @@
 //! A table of action values.
 
+use std::hint::select_unpredictable;
 use std::ops::{Index, IndexMut};
 
 use gridworld_core::input::{Form, Real};
@@ -31,6 +32,12 @@ impl QTable {
             }
         }
         Self { actions, values }
+    }
+
+    /// How many actions each state has.
+    #[inline]
+    pub fn actions(&self) -> usize {
+        self.actions
     }
 
     /// The values of the actions in `state`.
@@ -98,7 +105,7 @@ impl IndexMut<(usize, usize)> for QTable {
 #[inline]
 pub(super) fn max(values: &[f64]) -> f64 {
     // One instruction, where `f64::max` needs several to pass over NaN.
-    let larger = |a: f64, b: f64| if a > b { a } else { b };
+    let larger = |a: f64, b: f64| select_unpredictable(a > b, a, b);
     match *values {
         // Most worlds have four actions, and a loop would cost more than the comparisons.
         [a, b, c, d] => larger(larger(a, b), larger(c, d)),

@@ -62,7 +62,7 @@ impl Rate {
     }
 
     /// Moves the schedule on. Call it at the start of every episode, the first included.
-    #[inline]
+    #[inline(always)]
     pub fn begin_episode(&mut self) {
         if self.episodes > 0 {
             self.current = self.schedule.next(self.current, self.episodes);
@@ -71,19 +71,19 @@ impl Rate {
     }
 
     /// Counts a visit to `counter`, and gives the value for it.
-    #[inline]
+    #[inline(always)]
     pub fn visit(&mut self, counter: usize) -> f64 {
         self.visit_as(self.kind, counter)
     }
 
     /// The value that the last visit to `counter` had, in this episode's terms.
-    #[inline]
+    #[inline(always)]
     pub fn latest(&mut self, counter: usize) -> f64 {
         self.ahead(self.kind, counter, 0)
     }
 
     /// The value that the next visit to `counter` will have.
-    #[inline]
+    #[inline(always)]
     pub fn upcoming(&mut self, counter: usize) -> f64 {
         self.ahead(self.kind, counter, 1)
     }
@@ -92,6 +92,12 @@ impl Rate {
     #[inline(always)]
     pub(super) fn current(&self) -> f64 {
         self.current
+    }
+
+    /// The value that every counter has in this episode, unless it goes by visits.
+    #[inline]
+    pub(super) fn shared(&self) -> Option<f64> {
+        (self.kind == RateKind::PerEpisode).then_some(self.current)
     }
 
     /// Whether later episodes will have the value of this one.

@@ -55,15 +55,25 @@ impl Sampler {
     }
 
     /// The outcome that a random `word` selects in an active `state`. It leads to a state.
-    #[inline]
+    #[inline(always)]
     pub fn outcome(&self, state: usize, action: usize, word: u32) -> Outcome {
+        // The first outcome is usually the likeliest. A branch lets the processor go on with it unconfirmed.
+        match self.table.row(state).outcomes(action)[0] {
+            first if fraction(word) <= first.probability && first.next(state) < self.table.states() => first,
+            _ => self.search(state, action, word),
+        }
+    }
+
+    #[inline(always)]
+    fn search(&self, state: usize, action: usize, word: u32) -> Outcome {
         let row = self.table.row_id(state);
         let selected = self.select(row, action, word);
         let outcome = self.table.row(state).outcomes(action)[selected];
         if outcome.next(state) < self.table.states() {
             return outcome;
         }
-        land(&self.table, outcome, self.sums(row, action)[selected], fraction(word))
+        let (landing, probability) = land(&self.table, outcome.next(state), outcome.probability, self.sums(row, action)[selected], word);
+        Outcome { probability, target: Target::fixed(landing), ..outcome }
     }
 }
 
@@ -72,11 +82,12 @@ pub(super) fn landings<'t>(table: &'t Table, outcome: &Outcome) -> &'t [u32] {
     if outcome.target.offset().is_none() { table.landings(outcome.next(0)) } else { &[] }
 }
 
-/// The landing of a wide `jump` for a `point` above `before`, the chance of the outcomes before it.
+/// The landing that `word` selects, and its chance, in a jump through `node` whose share of the words is
+/// `chance` and starts at `before`.
 #[cold]
-fn land(table: &Table, jump: Outcome, before: f64, point: f64) -> Outcome {
-    let landings = landings(table, &jump);
-    let (probability, last) = (jump.probability / landings.len() as f64, landings.len() as u64 - 1);
+fn land(table: &Table, node: usize, chance: f64, before: f64, word: u32) -> (u32, f64) {
+    let (landings, point) = (table.landings(node), fraction(word));
+    let (probability, last) = (chance / landings.len() as f64, landings.len() as u64 - 1);
     // Division is right but for the rounding of the running sum, which the two loops make up for.
     let mut at = (((point - before) / probability) as u64).min(last);
     let mut sum = add_repeatedly(before, probability, at);
@@ -87,7 +98,7 @@ fn land(table: &Table, jump: Outcome, before: f64, point: f64) -> Outcome {
     while at < last && sum + probability < point {
         (at, sum) = (at + 1, sum + probability);
     }
-    Outcome { probability, target: Target::fixed(landings[at as usize]), ..jump }
+    (landings[at as usize], probability)
 }
 
 /// What `count` rounded additions of `term` make of `sum`, in time logarithmic in `count`. Neither is negative.

@@ -20,19 +20,61 @@ pub(super) fn fraction(word: u32) -> f64 {
     (f64::from(word) + 0.5) / WORDS
 }
 
-pub(super) fn generator(seed: u64, stream: u64) -> ChaCha8Rng {
+/// Words of a stream that are generated together.
+pub(super) type Words = [[u32; BATCH]; 2];
+
+/// Writes batch number `batch` of a stream.
+pub(super) type Generate = fn(seed: u64, stream: u32, batch: u64, words: &mut Words);
+
+/// The definition of both streams.
+pub(super) fn generate(seed: u64, stream: u32, batch: u64, words: &mut Words) {
     let mut key = [0; 32];
     key[..8].copy_from_slice(&seed.to_le_bytes());
     let mut generator = ChaCha8Rng::from_seed(key);
-    generator.set_stream(stream);
-    generator
+    generator.set_stream(stream.into());
+    generator.set_word_pos(u128::from(batch) * 2 * BATCH as u128);
+    let mut bytes = [[0; 4]; 2 * BATCH];
+    generator.fill_bytes(bytes.as_flattened_mut());
+    words.as_flattened_mut().iter_mut().zip(bytes).for_each(|(word, bytes)| *word = u32::from_le_bytes(bytes));
+}
+
+/// One stream, and how far it has been read.
+#[derive(Clone, Debug)]
+struct Reader {
+    words: Words,
+    /// Words read of the batch.
+    used: usize,
+    batches: u64,
+    seed: u64,
+    stream: u32,
+    generate: Generate,
+}
+
+impl Reader {
+    fn new(seed: u64, stream: u32, generate: Generate) -> Self {
+        Self { words: [[0; BATCH]; 2], used: 2 * BATCH, batches: 0, seed, stream, generate }
+    }
+
+    /// Uses up `count` words, which do not straddle two batches, and gives the place of the first.
+    #[inline(always)]
+    fn advance(&mut self, count: usize) -> usize {
+        let at = if self.used < 2 * BATCH { self.used } else { self.refill() };
+        self.used = at + count;
+        at
+    }
+
+    #[cold]
+    fn refill(&mut self) -> usize {
+        (self.generate)(self.seed, self.stream, self.batches, &mut self.words);
+        self.batches += 1;
+        0
+    }
 }
 
 /// The random numbers of one run.
 #[derive(Clone, Debug)]
 pub struct Stream {
-    seed: u64,
-    generator: ChaCha8Rng,
+    reader: Reader,
     /// The agent's word for the step under way, until it is used.
     step_word: Option<u32>,
 }
@@ -40,13 +82,36 @@ pub struct Stream {
 impl Stream {
     /// The same seed always gives the same numbers.
     pub fn new(seed: u64) -> Self {
-        Self { seed, generator: generator(seed, 1), step_word: None }
+        Self::generated_by(generate, seed)
+    }
+
+    /// The same numbers, from a faster equal of [`generate`].
+    pub(super) fn generated_by(generate: Generate, seed: u64) -> Self {
+        Self { reader: Reader::new(seed, 1, generate), step_word: None }
     }
 
     /// 32 random bits.
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self) -> u32 {
-        self.generator.next_u32()
+        let at = self.reader.advance(1);
+        self.reader.words.as_flattened()[at]
+    }
+
+    /// Two words, the first as the low half.
+    #[inline(always)]
+    fn two_words(&mut self) -> u64 {
+        let at = self.reader.used;
+        if at >= 2 * BATCH - 1 {
+            return self.two_words_across_batches();
+        }
+        self.reader.used += 2;
+        let words = self.reader.words.as_flattened();
+        u64::from(words[at]) | u64::from(words[at + 1]) << 32
+    }
+
+    #[cold]
+    fn two_words_across_batches(&mut self) -> u64 {
+        u64::from(self.word()) | u64::from(self.word()) << 32
     }
 
     /// 32 random bits to choose an action with: the step's own word the first time, and then any other.
@@ -56,19 +121,19 @@ impl Stream {
     }
 
     /// A whole number below `count`, each equally likely to within 2^-64. A count of 0 or 1 gives 0.
-    #[inline]
+    #[inline(always)]
     pub fn below(&mut self, count: u64) -> u64 {
         if count == 1 {
             0
         } else {
-            ((u128::from(self.generator.next_u64()) * u128::from(count)) >> 64) as u64
+            ((u128::from(self.two_words()) * u128::from(count)) >> 64) as u64
         }
     }
 
     /// A number in [0, 1).
     #[inline]
     pub fn unit(&mut self) -> f64 {
-        (self.generator.next_u64() >> 11) as f64 / (1u64 << 53) as f64
+        (self.two_words() >> 11) as f64 / (1u64 << 53) as f64
     }
 
     /// One of `actions`, each equally likely; action 0 if there are none.
@@ -83,28 +148,20 @@ impl Stream {
     }
 
     pub(super) fn step_words(&self) -> StepWords {
-        StepWords { generator: generator(self.seed, 0), batch: [[[0; 4]; BATCH]; 2], used: BATCH }
+        StepWords(Reader::new(self.reader.seed, 0, self.reader.generate))
     }
 }
 
 /// Stream 0.
-pub(super) struct StepWords {
-    generator: ChaCha8Rng,
-    batch: [[[u8; 4]; BATCH]; 2],
-    used: usize,
-}
+pub(super) struct StepWords(Reader);
 
 impl StepWords {
     /// The next step's words: the agent's, and the world's.
-    #[inline]
+    #[inline(always)]
     pub fn draw(&mut self) -> [u32; 2] {
-        if self.used >= BATCH {
-            self.generator.fill_bytes(self.batch.as_flattened_mut().as_flattened_mut());
-            self.used = 0;
-        }
+        let step = self.0.advance(2) / 2;
         // Word 0 of every block comes first, then word 1: the order in which vector code makes them.
-        let at = self.used % 16 * 16 + self.used / 16;
-        self.used += 1;
-        [u32::from_le_bytes(self.batch[0][at]), u32::from_le_bytes(self.batch[1][at])]
+        let at = step % 16 * 16 + step / 16;
+        [self.0.words[0][at], self.0.words[1][at]]
     }
 }

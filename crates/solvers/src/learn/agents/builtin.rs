@@ -81,6 +81,6 @@ impl Job<'_> {
         };
         let episodes =
             EpisodeLoop { environment, training, monitor, watch: None, is_settled: Some(is_settled) };
-        with_agent(method, environment, training, seed, |agent, random| episodes.run(agent, random))
+        with_agent(method, environment, training, fast::stream(seed), |agent, random| episodes.run(agent, random))
     }
 }

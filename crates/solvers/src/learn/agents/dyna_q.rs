@@ -19,7 +19,8 @@ use crate::learn::control::TdControl;
 use crate::learn::explore::{EpsilonGreedy, Exploration};
 use crate::learn::failure::Failure;
 use crate::learn::method::LearningMethod;
-use crate::learn::q_table::InitialQ;
+use crate::learn::q_table::{InitialQ, QTable};
+use crate::learn::rate::Rate;
 use crate::learn::schedule::Schedule;
 use crate::learn::stream::Stream;
 use crate::learn::training::Training;
@@ -64,13 +65,11 @@ impl<E: Exploration> Agent for DynaQAgent<E> {
 
     #[inline]
     fn plan(&mut self, random: &mut Stream) -> u64 {
-        let (TdControl { q, alpha, .. }, replays) = (&mut self.control, self.due.min(REPLAYS_AT_ONCE));
-        for _ in 0..replays {
-            let step = self.model.draw(random);
-            // A replay is not a visit.
-            q.update(&step, alpha.latest(q.pair(step.state, step.action)), q.max(step.next));
+        let replays = self.due.min(REPLAYS_AT_ONCE);
+        if replays > 0 {
+            replay(&self.model, &mut self.control.q, &mut self.control.alpha, random, replays);
+            self.due -= replays;
         }
-        self.due -= replays;
         replays
     }
 
@@ -80,6 +79,24 @@ impl<E: Exploration> Agent for DynaQAgent<E> {
 
     fn explain(&self) -> Explanation {
         self.control.last
+    }
+}
+
+/// A function of its own, so that the compiler knows that its arguments do not overlap.
+#[inline(never)]
+fn replay(model: &CountsModel, q: &mut QTable, alpha: &mut Rate, random: &mut Stream, replays: u64) {
+    // A replay is not a visit, so alpha stays as it is. The usual case gets a loop with nothing else in it.
+    match alpha.shared() {
+        Some(alpha) if q.actions() == 4 => replay_with(model, q, |_| alpha, random, replays),
+        _ => replay_with(model, q, |pair| alpha.latest(pair), random, replays),
+    }
+}
+
+#[inline(always)]
+fn replay_with(model: &CountsModel, q: &mut QTable, mut alpha: impl FnMut(usize) -> f64, random: &mut Stream, replays: u64) {
+    for _ in 0..replays {
+        let step = model.draw(random);
+        q.update(&step, alpha(q.pair(step.state, step.action)), q.max(step.next));
     }
 }
 

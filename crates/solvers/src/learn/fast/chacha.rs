@@ -2,16 +2,47 @@
 
 use fearless_simd::{prelude::*, u32x16};
 
-use crate::learn::stream::BATCH;
+use super::vectors::{vectors, with_widest_vectors};
+use crate::learn::stream::{self, BATCH, Stream, Words};
 
-/// Thirty-two blocks from `first_block`, a multiple of 32. In each half, word w of block b is at `16 * w + b`.
+/// As [`Stream::new`], with this generator if the processor can run it.
+pub(in crate::learn) fn stream(seed: u64) -> Stream {
+    Stream::generated_by(if vectors().is_some() { generate } else { stream::generate }, seed)
+}
+
+fn generate(seed: u64, stream: u32, batch: u64, words: &mut Words) {
+    generate_transposed(seed, stream, batch, words);
+    with_widest_vectors!(simd => for half in words {
+        let mut rows: [_; 16] = std::array::from_fn(|row| u32x16::from_slice(simd, &half[16 * row..][..16]));
+        // A perfect shuffle rotates the bits of an index by one, so four of them swap its row and column.
+        for _ in 0..4 {
+            let before = rows;
+            for row in 0..8 {
+                (rows[2 * row], rows[2 * row + 1]) = before[row].interleave(before[row + 8]);
+            }
+        }
+        for (row, lanes) in rows.into_iter().zip(half.as_chunks_mut().0) {
+            row.store_array(lanes);
+        }
+    })
+}
+
+/// A batch of a stream. In each half, word w of block b is at `16 * w + b`.
+#[inline(never)]
+pub(super) fn generate_transposed(seed: u64, stream: u32, batch: u64, words: &mut Words) {
+    with_widest_vectors!(simd => chacha8(simd, seed, stream, (2 * BATCH / 16) as u64 * batch, words))
+}
+
+/// Thirty-two blocks from `first_block`, a multiple of 32.
 ///
 /// The halves advance together, because each alone would leave the processor waiting on its own results.
 #[inline(always)]
-pub(super) fn chacha8<S: Simd>(simd: S, seed: u64, first_block: u64, halves: [&mut [u32; BATCH]; 2]) {
+fn chacha8<S: Simd>(simd: S, seed: u64, stream: u32, first_block: u64, halves: &mut Words) {
     let mut common = [0; 16];
+    // The constant "expand 32-byte k", then the key, the block counter and the stream.
     common[..4].copy_from_slice(&[0x6170_7865, 0x3320_646e, 0x7962_2d32, 0x6b20_6574]);
     (common[4], common[5], common[13]) = (seed as u32, (seed >> 32) as u32, (first_block >> 32) as u32);
+    common[14] = stream;
     let mut start = [[u32x16::splat(simd, 0); 16]; 2];
     for (half, start) in start.iter_mut().enumerate() {
         for (vector, word) in start.iter_mut().zip(common) {
@@ -36,9 +67,30 @@ pub(super) fn chacha8<S: Simd>(simd: S, seed: u64, first_block: u64, halves: [&m
         quarter_rounds!([0 4 8 12] [1 5 9 13] [2 6 10 14] [3 7 11 15]);
         quarter_rounds!([0 5 10 15] [1 6 11 12] [2 7 8 13] [3 4 9 14]);
     }
-    for (half, words) in halves.into_iter().enumerate() {
+    for (half, words) in halves.iter_mut().enumerate() {
         for (word, lanes) in words.chunks_exact_mut(16).enumerate() {
             (state[half][word] + start[half][word]).store_slice(lanes);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_generators_are_chacha8() {
+        let batch = |generate: stream::Generate, (seed, stream, batch)| {
+            let mut words = [[0; BATCH]; 2];
+            generate(seed, stream, batch, &mut words);
+            words
+        };
+        // The published keystream for a zero key starts 3e 00 ef 2f 89 5f 40 d6.
+        assert_eq!(batch(stream::generate, (0, 0, 0))[0][..2], [0x2fef_003e, 0xd640_5f89]);
+        if vectors().is_some() {
+            for place in [(0, 0, 0), (7, 1, 3), (u64::MAX - 5, 1, 1 << 30)] {
+                assert_eq!(batch(generate, place), batch(stream::generate, place));
+            }
         }
     }
 }

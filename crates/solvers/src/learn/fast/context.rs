@@ -25,7 +25,7 @@ pub(in crate::learn) struct RuleSettings {
 }
 
 /// What a step has to do. The driver passes constants where it can, and inlining then drops the rest.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct StepMode {
     pub rule: Rule,
     pub alpha: RateKind,

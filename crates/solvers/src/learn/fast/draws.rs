@@ -2,14 +2,14 @@
 
 use std::hint::select_unpredictable;
 
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x16};
 
 use super::cell::{modulus, picks_row};
-use super::chacha::chacha8;
+use super::chacha::generate_transposed;
 use super::moves::{Move, threshold};
+use super::vectors::with_widest_vectors;
 use crate::learn::explore::explores;
-use crate::learn::stream::BATCH;
-use crate::simd;
+use crate::learn::stream::{BATCH, Words};
 
 /// Reads the agent's words under one epsilon.
 #[derive(Clone, Copy)]
@@ -49,82 +49,43 @@ impl<const WIDTH: usize> Explorer<WIDTH> {
     }
 }
 
-/// The words of the next [`BATCH`] steps, and what can be worked out from them in advance.
+/// The next [`BATCH`] steps.
 #[repr(C, align(64))]
 pub(super) struct Draws {
-    /// The agent explores if this is below its threshold.
-    pub agent: [u32; BATCH],
+    /// The agent's words, and the world's.
+    pub words: Words,
     /// The agent's word as an [`Explorer::pick`].
     pub pick: [u32; BATCH],
-    pub world: [u32; BATCH],
     /// How far past a state's first move lie those for the world's word.
     pub branch: [u32; BATCH],
 }
 
 impl Draws {
     pub fn new() -> Self {
-        Self { agent: [0; BATCH], pick: [0; BATCH], world: [0; BATCH], branch: [0; BATCH] }
+        Self { words: [[0; BATCH]; 2], pick: [0; BATCH], branch: [0; BATCH] }
     }
 
     /// Reads the words from `first` on again, under a new epsilon.
     pub fn revise<const WIDTH: usize>(&mut self, first: usize, explorer: Explorer<WIDTH>) {
-        let (picks, words) = (self.pick.as_chunks_mut::<16>().0, self.agent.as_chunks::<16>().0);
-        dispatch!(simd::level(), _ => for (picks, words) in picks.iter_mut().zip(words).skip(first / 16) {
+        let (picks, words) = (self.pick.as_chunks_mut::<16>().0, self.words[0].as_chunks::<16>().0);
+        with_widest_vectors!(_ => for (picks, words) in picks.iter_mut().zip(words).skip(first / 16) {
             *picks = std::array::from_fn(|at| explorer.revise(picks[at], words[at]));
         })
     }
 
-    /// Draws batch number `batch`.
+    /// Draws batch number `batch`. The world's word selects a branch by how many of `cuts` it reaches.
     #[inline(never)]
-    pub fn refill<const WIDTH: usize>(
-        &mut self,
-        seed: u64,
-        batch: u64,
-        explorer: Explorer<WIDTH>,
-        cuts: &[u32],
-    ) {
+    pub fn refill<const WIDTH: usize>(&mut self, seed: u64, batch: u64, explorer: Explorer<WIDTH>, cuts: &[u32]) {
+        generate_transposed(seed, 0, batch, &mut self.words);
         let stride = explorer.actions * Move::WORDS;
-        dispatch!(simd::level(), simd => {
-            chacha8(simd, seed, 32 * batch, [&mut self.agent, &mut self.world]);
-            let (picks, branches) = (self.pick.as_chunks_mut::<16>().0, self.branch.as_chunks_mut::<16>().0);
-            for (at, (picks, branches)) in picks.iter_mut().zip(branches).enumerate() {
-                *picks = std::array::from_fn(|lane| explorer.pick(self.agent[16 * at + lane]));
-                let (words, mut branch) = (u32x16::from_slice(simd, &self.world[16 * at..][..16]), u32x16::splat(simd, 0));
-                for &cut in cuts {
-                    branch = words.simd_ge(cut).select(branch + stride, branch);
-                }
-                branch.store_array(branches);
+        with_widest_vectors!(simd => for at in 0..BATCH / 16 {
+            let [agent, world] = [0, 1].map(|half| &self.words[half].as_chunks::<16>().0[at]);
+            self.pick.as_chunks_mut::<16>().0[at] = std::array::from_fn(|lane| explorer.pick(agent[lane]));
+            let (words, mut branch) = (u32x16::load_array_ref(simd, world), u32x16::splat(simd, 0));
+            for &cut in cuts {
+                branch = words.simd_ge(cut).select(branch + stride, branch);
             }
+            branch.store_array(&mut self.branch.as_chunks_mut().0[at]);
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::Rng;
-
-    use super::*;
-    use crate::learn::stream::generator;
-
-    #[test]
-    fn the_vector_generator_is_chacha8() {
-        for (seed, batch) in [(0, 0), (7, 3), (u64::MAX - 5, 1 << 30)] {
-            let mut draws = Draws::new();
-            draws.refill(seed, batch, Explorer::<1>::new(4, 0.1), &[1 << 31]);
-            let mut reference = generator(seed, 0);
-            reference.set_word_pos(u128::from(batch) * 2 * BATCH as u128);
-            for words in [draws.agent, draws.world] {
-                (0..BATCH).for_each(|at| assert_eq!(words[at % 16 * 16 + at / 16], reference.next_u32()));
-            }
-            assert_eq!(draws.branch, draws.world.map(|word| 4 * Move::WORDS * (word >> 31)));
-        }
-    }
-
-    /// The published ChaCha8 keystream for a zero key starts 3e 00 ef 2f 89 5f 40 d6.
-    #[test]
-    fn the_stream_matches_the_published_vector() {
-        let mut draws = Draws::new();
-        draws.refill(0, 0, Explorer::<1>::new(4, 0.1), &[]);
-        assert_eq!([draws.agent[0], draws.agent[16]], [0x2fef_003e, 0xd640_5f89]);
     }
 }

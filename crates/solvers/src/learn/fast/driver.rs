@@ -12,32 +12,16 @@ use gridworld_core::Table;
 use super::clock::Clock;
 use super::context::{Rule, RunContext, StepMode};
 use super::run::{HotState, Run};
+use super::vectors::vectors;
 use crate::learn::learned::Learned;
 use crate::learn::rate::RateKind::{PerEpisode, Power, Reciprocal};
 use crate::learn::stream::BATCH;
 use crate::learn::training::{Budget, Training};
-use crate::simd;
 
 /// How many seeds the built-in methods step in turn. With fewer at once, they do not reach their full speed.
 pub const ABREAST: usize = 4;
 /// Above this many states, runs go one at a time to save memory.
 const MOST_STATES_ABREAST: usize = 1 << 21;
-
-/// The one set of vector instructions that the step is compiled for, if the processor has it.
-#[cfg(target_arch = "x86_64")]
-fn vectors() -> Option<impl Simd> {
-    simd::level().as_avx2()
-}
-
-#[cfg(target_arch = "aarch64")]
-fn vectors() -> Option<impl Simd> {
-    simd::level().as_neon()
-}
-
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-fn vectors() -> Option<impl Simd> {
-    None::<fearless_simd::Fallback>
-}
 
 /// Whether accelerating could pay. Setting up a state costs about what the accelerator saves on a step.
 pub(in crate::learn) fn pays(table: &Table, training: &Training) -> bool {
@@ -97,49 +81,43 @@ impl RunContext<'_> {
         runs: &mut [Run<'_, WIDTH>],
         draws: Range<usize>,
     ) -> usize {
-        let StepMode { rule, alpha, epsilon, undecided } = self.mode;
         macro_rules! compiled_for {
-            ($count:expr, $rule:expr, $alpha:expr, $epsilon:expr, $undecided:expr) => {
+            ($mode:expr, $count:expr) => {{
+                let count = runs.len();
                 simd.vectorize(
                     #[inline(always)]
-                    || {
-                        let mode =
-                            StepMode { rule: $rule, alpha: $alpha, epsilon: $epsilon, undecided: $undecided };
-                        let count = $count;
-                        self.take_turns(simd, mode, &mut runs[..count], draws.clone())
-                    },
+                    || self.take_turns(simd, $mode, &mut runs[..$count.unwrap_or(count)], draws),
                 )
-            };
+            }};
         }
         macro_rules! common_cases {
-            ($($widths:pat, $rule:ident, $alpha:ident, $epsilon:ident;)*) => {$(
+            ($($widths:pat, $rule:ident, $alpha:ident, $epsilon:ident, $count:expr;)*) => {$({
+                const MODE: StepMode = StepMode { rule: Rule::$rule, alpha: $alpha, epsilon: $epsilon, undecided: false };
+                const COUNT: Option<usize> = $count;
+                // A constant condition of its own keeps the other widths from being compiled at all.
                 if const { matches!(WIDTH, $widths) } {
-                    if (rule, alpha, epsilon, undecided) == (Rule::$rule, $alpha, $epsilon, false) {
-                        return compiled_for!(runs.len(), Rule::$rule, $alpha, $epsilon, false);
+                    if self.mode == MODE && COUNT.is_none_or(|count| count == runs.len()) {
+                        return compiled_for!(MODE, COUNT);
                     }
                 }
-            )*};
+            })*};
         }
-        if const { WIDTH == 1 } {
-            if (rule, alpha, epsilon, undecided, runs.len())
-                == (Rule::QLearning, PerEpisode, PerEpisode, false, 4)
-            {
-                return compiled_for!(4, Rule::QLearning, PerEpisode, PerEpisode, false);
-            }
-        }
-        // The same loop, compiled again for the commonest cases. Each line adds to every build.
+        // The same loop, compiled again for the commonest widths, rules, alphas, epsilons and numbers of runs.
+        // Each copy is about a quarter faster than the general one, and adds a fifth of a second to a build.
         common_cases! {
-            1 | 2, QLearning, PerEpisode, PerEpisode;
-            1 | 2, QLearning, Reciprocal, PerEpisode;
-            1, QLearning, Power, PerEpisode;
-            1, QLearning, PerEpisode, Power;
-            1, QLearning, Reciprocal, Power;
-            1, Sarsa, PerEpisode, PerEpisode;
-            1, Sarsa, Reciprocal, PerEpisode;
-            1, ExpectedSarsa, PerEpisode, PerEpisode;
-            1, ExpectedSarsa, Reciprocal, PerEpisode;
+            1, QLearning, PerEpisode, PerEpisode, Some(ABREAST);
+            1..=3, QLearning, PerEpisode, PerEpisode, None;
+            1..=2, QLearning, Reciprocal, PerEpisode, None;
+            1..=2, Sarsa, PerEpisode, PerEpisode, None;
+            1, Sarsa, Reciprocal, PerEpisode, None;
+            1..=2, ExpectedSarsa, PerEpisode, PerEpisode, None;
+            1, ExpectedSarsa, Reciprocal, PerEpisode, None;
+            1, QLearning, Power, PerEpisode, None;
+            1, QLearning, PerEpisode, Power, None;
+            1, QLearning, Reciprocal, Power, None;
         }
-        compiled_for!(runs.len(), rule, alpha, epsilon, undecided)
+        let mode = self.mode;
+        compiled_for!(mode, None)
     }
 
     #[inline(always)]

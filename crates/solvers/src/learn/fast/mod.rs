@@ -15,7 +15,9 @@ mod moves;
 mod offset;
 mod rules;
 mod run;
+mod vectors;
 
+pub(super) use chacha::stream;
 pub(super) use context::{Rule, RuleSettings, RunContext};
 pub use driver::ABREAST;
 pub(super) use driver::pays;

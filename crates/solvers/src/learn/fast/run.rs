@@ -83,14 +83,14 @@ impl<'r, const WIDTH: usize> Run<'r, WIDTH> {
         hot: &mut HotState,
     ) {
         let (from, draws, agent) = (hot.state, &self.draws, &mut self.agent);
-        let (word, pick, state) = (draws.agent[at], draws.pick[at], from.state::<WIDTH>());
+        let (word, pick, state) = (draws.words[0][at], draws.pick[at], from.state::<WIDTH>());
         let is_sarsa = mode.rule == Rule::Sarsa;
         let action = if is_sarsa { agent.next_action } else { agent.choose(mode, moves, from, word, pick) };
         agent.epsilon.visit_as(mode.epsilon, state);
 
         let mut made = *moves.get(&agent.cells[from], draws.branch[at], action);
         if mode.undecided && made.tick == Tick::UNDECIDED {
-            made = Move::decide(sampler, state, action, draws.world[at]);
+            made = Move::decide(sampler, state, action, draws.words[1][at]);
         }
         hot.state = from.after(made.delta);
         if is_sarsa {
