@@ -58,25 +58,36 @@ pub(super) struct Draws {
     pub pick: [u32; BATCH],
     /// How far past a state's first move lie those for the world's word.
     pub branch: [u32; BATCH],
+    /// No word above this one has a pick that explores.
+    highest_exploring: u32,
 }
 
 impl Draws {
     pub fn new() -> Self {
-        Self { words: [[0; BATCH]; 2], pick: [0; BATCH], branch: [0; BATCH] }
+        Self { words: [[0; BATCH]; 2], pick: [0; BATCH], branch: [0; BATCH], highest_exploring: 0 }
     }
 
-    /// Reads the words from `first` on again, under a new epsilon.
-    pub fn revise<const WIDTH: usize>(&mut self, first: usize, explorer: Explorer<WIDTH>) {
-        let (picks, words) = (self.pick.as_chunks_mut::<16>().0, self.words[0].as_chunks::<16>().0);
-        with_widest_vectors!(_ => for (picks, words) in picks.iter_mut().zip(words).skip(first / 16) {
-            *picks = std::array::from_fn(|at| explorer.revise(picks[at], words[at]));
-        })
+    /// Reads the words again if a lower epsilon changes any of their picks. A small fall seldom does.
+    #[inline]
+    pub fn revise<const WIDTH: usize>(&mut self, explorer: Explorer<WIDTH>) {
+        if explorer.row != 0 && explorer.last_word >= self.highest_exploring {
+            return;
+        }
+        self.highest_exploring = with_widest_vectors!(_ => {
+            let mut highest = 0;
+            for (pick, &word) in self.pick.iter_mut().zip(&self.words[0]) {
+                *pick = explorer.revise(*pick, word);
+                highest = highest.max(if word <= explorer.last_word { word } else { 0 });
+            }
+            highest
+        });
     }
 
     /// Draws batch number `batch`. The world's word selects a branch by how many of `cuts` it reaches.
     #[inline(never)]
     pub fn refill<const WIDTH: usize>(&mut self, seed: u64, batch: u64, explorer: Explorer<WIDTH>, cuts: &[u32]) {
         generate_transposed(seed, 0, batch, &mut self.words);
+        self.highest_exploring = explorer.last_word;
         let stride = explorer.actions * Move::WORDS;
         with_widest_vectors!(simd => for at in 0..BATCH / 16 {
             let [agent, world] = [0, 1].map(|half| &self.words[half].as_chunks::<16>().0[at]);

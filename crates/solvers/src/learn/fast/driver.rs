@@ -83,10 +83,13 @@ impl RunContext<'_> {
     ) -> usize {
         macro_rules! compiled_for {
             ($mode:expr, $count:expr) => {{
-                let count = runs.len();
                 simd.vectorize(
                     #[inline(always)]
-                    || self.take_turns(simd, $mode, &mut runs[..$count.unwrap_or(count)], draws),
+                    || {
+                        // With this bound in sight, loops over the runs are unrolled.
+                        let count = $count.unwrap_or(runs.len()).min(ABREAST);
+                        self.take_turns(simd, $mode, &mut runs[..count], draws)
+                    },
                 )
             }};
         }

@@ -111,7 +111,7 @@ impl<'r, const WIDTH: usize> Run<'r, WIDTH> {
         let epsilon = self.agent.epsilon.current();
         self.begin_episode(context);
         if self.agent.epsilon.current() != epsilon {
-            self.draws.revise(used, self.agent.explorer());
+            self.draws.revise(self.agent.explorer());
         }
     }
 
