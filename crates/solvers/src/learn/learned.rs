@@ -74,43 +74,37 @@ impl Totals {
 impl Learned {
     /// A run that never began.
     pub(super) fn refused(table: &Table, failure: Failure) -> Self {
-        Self { failure: Some(failure), ..Self::from_estimate(table, blank(table)) }
+        Self { failure: Some(failure), ..Self::from_estimate(table, Estimate::default()) }
     }
 
     /// Checks an agent's estimate against `table`, and makes it fit. The totals and the curve are left empty.
     pub(super) fn from_estimate(table: &Table, estimate: Estimate) -> Self {
-        let misfit = check_lengths(table, &estimate).err();
-        let Estimate { mut values, mut policy, mut q_values, metrics } =
-            if misfit.is_some() { Estimate { metrics: estimate.metrics, ..blank(table) } } else { estimate };
-        let diverged = fit_values(table, &mut values, 1).err();
-        let q_diverged = q_values.as_mut().and_then(|q| fit_values(table, q, table.actions().len()).err());
-        let bad_policy = fit_policy(table, &mut policy).err();
-        // Values that diverge often spoil the policy too, and are the cause to report.
-        let failure = misfit.or(diverged).or(q_diverged).or(bad_policy);
+        let Estimate { mut values, mut policy, mut q_values, metrics } = estimate;
+        // Values that diverge often spoil the policy too, and are the cause to report, so they come first.
+        let failure = fit_values(table, "values", &mut values, 1)
+            .and(
+                q_values.as_mut().map_or(Ok(()), |q| fit_values(table, "q_values", q, table.actions().len())),
+            )
+            .and(fit_policy(table, &mut policy))
+            .err();
         let (totals, curve) = Default::default();
         Self { values, policy, q_values, metrics, totals, curve, seconds: 0.0, failure }
     }
 }
 
-fn blank(table: &Table) -> Estimate {
-    let policy = (0..table.states()).map(|state| table.actions_in(state)).collect();
-    Estimate { values: vec![0.0; table.states()], policy, ..Estimate::default() }
-}
-
-fn check_lengths(table: &Table, estimate: &Estimate) -> Result<(), Failure> {
-    let check = |list, found: Option<usize>, expected| match found {
-        Some(found) if found != expected => Err(Failure::WrongLength { list, found, expected }),
-        _ => Ok(()),
-    };
-    let pairs = table.states() * table.actions().len();
-    check("values", Some(estimate.values.len()), table.states())?;
-    check("q_values", estimate.q_values.as_ref().map(Vec::len), pairs)?;
-    check("policy", Some(estimate.policy.len()), table.states())?;
-    check("policy", estimate.policy.weights().map(<[f64]>::len), pairs)
+fn check_length(list: &'static str, found: usize, expected: usize) -> Result<(), Failure> {
+    if found == expected { Ok(()) } else { Err(Failure::WrongLength { list, found, expected }) }
 }
 
 /// Zeroes the values of inactive states, and requires the others to be finite.
-fn fit_values(table: &Table, values: &mut [f64], per_state: usize) -> Result<(), Failure> {
+fn fit_values(
+    table: &Table,
+    list: &'static str,
+    values: &mut Vec<f64>,
+    per_state: usize,
+) -> Result<(), Failure> {
+    let expected = table.states() * per_state;
+    check_length(list, values.len(), expected).inspect_err(|_| *values = vec![0.0; expected])?;
     let inactive = (0..table.states()).filter(|&state| !table.is_active(state));
     inactive.for_each(|state| values[state * per_state..][..per_state].fill(0.0));
     let diverged = values.iter().position(|value| !value.is_finite());
@@ -119,6 +113,10 @@ fn fit_values(table: &Table, values: &mut [f64], per_state: usize) -> Result<(),
 
 /// Empties the choices of inactive states. An active state with no action, or an unknown one, gets them all.
 fn fit_policy(table: &Table, policy: &mut Policy) -> Result<(), Failure> {
+    let pairs = table.states() * table.actions().len();
+    check_length("policy", policy.len(), table.states())
+        .and(check_length("policy", policy.weights().map_or(pairs, <[f64]>::len), pairs))
+        .inspect_err(|_| *policy = table.uniform_policy())?;
     let (mut sets, mut weights) = (policy.to_vec(), policy.weights().map(<[f64]>::to_vec));
     let (actions, mut result) = (table.actions().len(), Ok(()));
     for (state, set) in sets.iter_mut().enumerate() {

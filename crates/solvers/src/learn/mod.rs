@@ -12,6 +12,10 @@
 //! struct Pessimist(TdControl<EpsilonGreedy>);
 //!
 //! impl Agent for Pessimist {
+//!     fn begin_episode(&mut self, _: usize, _: &mut Stream) {
+//!         self.0.begin_episode();
+//!     }
+//!
 //!     fn act(&mut self, state: usize, random: &mut Stream) -> usize {
 //!         self.0.act(state, random)
 //!     }

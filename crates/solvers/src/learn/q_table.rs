@@ -55,6 +55,7 @@ impl QTable {
     /// A number for each state and action, from 0 and without gaps, for keeping other things beside the values.
     #[inline]
     pub fn pair(&self, state: usize, action: usize) -> usize {
+        debug_assert!(action < self.actions);
         state * self.actions + action
     }
 
@@ -113,7 +114,7 @@ pub(super) fn max(values: &[f64]) -> f64 {
     }
 }
 
-/// The actions that share the largest of `values`. NaN counts as a tie, so there is always one.
+/// The actions that share the largest of `values`, which has one for each action. NaN counts as a tie, so there is always one.
 #[inline]
 pub fn greedy(values: &[f64]) -> ActionSet {
     let best = max(values);

@@ -76,7 +76,7 @@ impl Rate {
         self.visit_as(self.kind, counter)
     }
 
-    /// The value that the last visit to `counter` had, in this episode's terms.
+    /// The value for a `counter` that has been visited, without counting another visit.
     #[inline(always)]
     pub fn latest(&mut self, counter: usize) -> f64 {
         self.ahead(self.kind, counter, 0)

@@ -72,7 +72,13 @@ impl Sampler {
         if outcome.next(state) < self.table.states() {
             return outcome;
         }
-        let (landing, probability) = land(&self.table, outcome.next(state), outcome.probability, self.sums(row, action)[selected], word);
+        let (landing, probability) = land(
+            &self.table,
+            outcome.next(state),
+            outcome.probability,
+            self.sums(row, action)[selected],
+            word,
+        );
         Outcome { probability, target: Target::fixed(landing), ..outcome }
     }
 }

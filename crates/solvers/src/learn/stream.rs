@@ -35,7 +35,11 @@ pub(super) fn generate(seed: u64, stream: u32, batch: u64, words: &mut Words) {
     generator.set_word_pos(u128::from(batch) * 2 * BATCH as u128);
     let mut bytes = [[0; 4]; 2 * BATCH];
     generator.fill_bytes(bytes.as_flattened_mut());
-    words.as_flattened_mut().iter_mut().zip(bytes).for_each(|(word, bytes)| *word = u32::from_le_bytes(bytes));
+    words
+        .as_flattened_mut()
+        .iter_mut()
+        .zip(bytes)
+        .for_each(|(word, bytes)| *word = u32::from_le_bytes(bytes));
 }
 
 /// One stream, and how far it has been read.
@@ -123,11 +127,7 @@ impl Stream {
     /// A whole number below `count`, each equally likely to within 2^-64. A count of 0 or 1 gives 0.
     #[inline(always)]
     pub fn below(&mut self, count: u64) -> u64 {
-        if count == 1 {
-            0
-        } else {
-            ((u128::from(self.two_words()) * u128::from(count)) >> 64) as u64
-        }
+        if count == 1 { 0 } else { ((u128::from(self.two_words()) * u128::from(count)) >> 64) as u64 }
     }
 
     /// A number in [0, 1).

@@ -1,6 +1,6 @@
 //! Counts a run's episodes and rewards, cuts them into the windows of its curve, and reports its progress.
 
-use gridworld_core::Table;
+use gridworld_core::{Policy, Table};
 
 use super::agent::Estimate;
 use super::learned::{CurvePoint, Learned, Totals};
@@ -115,9 +115,10 @@ impl<'t> Tally<'t> {
     }
 
     /// Adds a point to the curve. `estimate` is called only for a probe.
+    #[inline(always)]
     pub fn close_window(&mut self, steps: u64, estimate: &dyn Fn() -> Estimate) {
         let probe = self.monitor.probe.filter(|_| self.training.curve_points > 0);
-        let probed = probe.map(|probe| probe(&Learned::from_estimate(self.table, estimate()).policy));
+        let probed = probe.map(|probe| self.judge(probe, estimate));
         let episodes = self.totals.episodes();
         let count = (episodes - self.curve.last().map_or(0, |point| point.episodes)) as f64;
         let mean_return = std::mem::take(&mut self.window_reward) / count;
@@ -129,6 +130,11 @@ impl<'t> Tally<'t> {
         if probed.is_some() {
             self.report(steps);
         }
+    }
+
+    #[inline(never)]
+    fn judge(&self, probe: &dyn Fn(&Policy) -> f64, estimate: &dyn Fn() -> Estimate) -> f64 {
+        probe(&Learned::from_estimate(self.table, estimate()).policy)
     }
 
     /// Counts more updates, real or replayed, now that `steps` steps are taken.

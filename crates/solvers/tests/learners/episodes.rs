@@ -1,11 +1,14 @@
-//! The episode loop: chances, schedules, budgets and grouping.
+//! The episode loop: chances, schedules, budgets, progress and refusals.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use solvers::learn::Algorithm::{self, QLearning};
-use solvers::learn::{Budget, InitialQ, Learner, Monitor, Schedule, Step};
+use gridworld_core::Policy;
+use solvers::Progress;
+use solvers::learn::Algorithm::{self, DynaQ, QLearning};
+use solvers::learn::{Budget, Failure, InitialQ, Learned, Learner, Monitor, Schedule, Settings, Step};
 
-use crate::{HAZARD, essence, learner, prepare, traced};
+use crate::{HAZARD, learner, prepare, traced};
 
 /// Each share must be within five standard errors of its chance.
 #[track_caller]
@@ -52,14 +55,14 @@ fn wide_jumps_random_rewards_and_starts_have_their_chances() {
         "world = {{ map = 'SS#{}', gamma = 0.9 }}\n\
          tiles.S = {{ on = 'leave', jump = 'a', reward = {{ one_of = [1, 2], weights = [1, 3] }} }}\n\
          tiles.a = {{ on = 'leave', terminal = true }}",
-        "a".repeat(20)
+        "a".repeat(40)
     );
     let (steps, learned) =
         traced(&learner(QLearning, Budget::Episodes(40_000), |_| ()), &prepare(&scenario).1, 0);
     let [firsts, seconds] = [1, 2].map(|number| steps.iter().filter(move |step| step.number == number));
     assert_chances(firsts.clone().map(|step| step.state), &[0.5; 2]);
     assert_chances(firsts.map(|step| step.update.unwrap().reward as u8), &[0.25, 0.75]);
-    assert_chances(seconds.map(|step| step.state), &[0.05; 20]);
+    assert_chances(seconds.map(|step| step.state), &[0.025; 40]);
     assert!(learned.totals.saw_reward);
 }
 
@@ -130,33 +133,66 @@ fn totals_and_curves_add_up_the_steps_taken() {
 }
 
 #[test]
-fn grouping_tracing_and_probing_never_change_a_run() {
+fn progress_moves_inside_a_run_and_inside_its_replays() {
     let (_, environment) = prepare(HAZARD);
-    let falling = Schedule::Linear { start: 1.0, end: 0.1, subtract: 0.01 };
-    let settings = [
-        (Budget::Episodes(150), Schedule::Constant(0.1), Schedule::Constant(0.2)),
-        (Budget::Steps(999), Schedule::Visits(1.0), falling),
-        (Budget::Episodes(150), falling, Schedule::Visits(0.6)),
-    ];
-    for (&algorithm, (budget, alpha, epsilon)) in Algorithm::ALL.iter().flat_map(|a| settings.map(|s| (a, s)))
-    {
-        let learner = learner(algorithm, budget, |s| {
-            (s.alpha, s.epsilon, s.initial_q) = (alpha, epsilon, InitialQ::Uniform(0.0, 1.0))
-        });
-        let (seeds, mut seen) = ([9, 2, 7, 100, 3, 4, u64::MAX], 0);
-        learner.learn_each(
-            &environment,
-            &seeds,
-            Monitor { probe: Some(&|_| 1.0), progress: None },
-            &mut |at, mut together| {
-                assert!(together.curve.iter_mut().all(|point| point.probed.take() == Some(1.0)));
-                assert_eq!(essence(&together), essence(&learner.learn(&environment, seeds[at])));
-                assert_eq!(essence(&together), essence(&traced(&learner, &environment, seeds[at]).1));
-                let curveless = Learner { curve_points: 0, ..learner.clone() }.learn(&environment, seeds[at]);
-                assert_eq!((curveless.q_values, curveless.totals), (together.q_values, together.totals));
-                seen += 1;
-            },
-        );
-        assert_eq!(seen, seeds.len());
+    let replays = learner(DynaQ, Budget::Steps(2), |settings| settings.planning_steps = 500_000);
+    let steps = |algorithm| learner(algorithm, Budget::Steps(1_000_000), |s| s.planning_steps = 0);
+    for learner in [steps(QLearning), steps(DynaQ), replays] {
+        let (progress, seen) = (Progress::default(), RefCell::new(Vec::new()));
+        let probe = |_: &Policy| {
+            seen.borrow_mut().push((progress.updates() as f64 / 1e6, progress.partial_runs()));
+            0.0
+        };
+        let monitor = Monitor { probe: Some(&probe), progress: Some(&progress) };
+        Learner { curve_points: 2, ..learner }.learn_each(&environment, &[0], monitor, &mut |_, _| ());
+        let (seen, is_near) = (seen.take(), |found: f64, share: f64| (found - share).abs() < 0.02);
+        assert!(is_near(seen[0].0, 0.5) && is_near(seen[0].1, 0.5), "{seen:?}");
+        assert!(is_near(seen[1].0, 1.0) && is_near(seen[1].1, 1.0), "{seen:?}");
+        assert_eq!(progress.partial_runs(), 0.0);
     }
+}
+
+#[test]
+fn runs_that_cannot_begin_are_refused_with_the_cause() {
+    let (model, environment) = prepare(HAZARD);
+    type Change = fn(&mut Settings);
+    let mistakes: [(&str, Change); 9] = [
+        ("alpha", |s| s.alpha = Schedule::Constant(5.0)),
+        ("alpha", |s| s.alpha = Schedule::Visits(-1.0)),
+        ("epsilon", |s| s.epsilon = Schedule::Constant(f64::NAN)),
+        ("epsilon", |s| s.epsilon = Schedule::Linear { start: 0.1, end: 0.5, subtract: 0.1 }),
+        ("initial_q", |s| s.initial_q = InitialQ::Uniform(f64::NEG_INFINITY, 0.0)),
+        ("episodes", |s| s.budget = Budget::Episodes(0)),
+        ("steps", |s| s.budget = Budget::Steps(u64::MAX)),
+        ("max_steps", |s| s.max_steps = Some(0)),
+        ("max_steps", |s| s.max_steps = Some(u64::MAX)),
+    ];
+    let refused = |learner: Learner, key| {
+        let Learned { failure, totals, policy, .. } = learner.learn(&environment, 0);
+        assert!(
+            matches!(failure, Some(Failure::OutOfRange { setting, .. }) if setting == key),
+            "{failure:?}"
+        );
+        assert_eq!((totals.steps, policy), (0, model.table().uniform_policy()));
+    };
+    let startless = prepare("world = { map = '..', gamma = 0.9 }").1;
+    for &algorithm in Algorithm::ALL {
+        let sound = learner(algorithm, Budget::Steps(99), |_| ());
+        assert_eq!(sound.learn(&startless, 0).failure, Some(Failure::NoStart));
+        refused(Learner { curve_points: u64::MAX, ..sound }, "curve_points");
+        mistakes
+            .iter()
+            .for_each(|&(key, change)| refused(learner(algorithm, Budget::Steps(99), change), key));
+    }
+    refused(learner(DynaQ, Budget::Steps(1), |s| s.planning_steps = u64::MAX), "planning_steps");
+}
+
+#[test]
+fn a_trace_stops_when_it_is_told_to() {
+    let mut seen = 0;
+    let stopped = learner(QLearning, Budget::Steps(99), |_| ()).trace(&prepare(HAZARD).1, 0, &mut |_| {
+        seen += 1;
+        seen < 5
+    });
+    assert!(stopped.is_none() && seen == 5);
 }

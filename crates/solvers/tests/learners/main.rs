@@ -1,6 +1,9 @@
 //! The learners: their arithmetic, their chances, and what they converge to.
 
+mod accelerator;
+mod custom;
 mod episodes;
+mod released;
 mod rules;
 
 use gridworld_core::World;

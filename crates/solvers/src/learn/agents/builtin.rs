@@ -14,24 +14,24 @@ use crate::learn::training::{Monitor, Training};
 /// accelerator's name for it, if it has one, and `check` covers any further settings.
 macro_rules! epsilon_greedy_method {
     (agent: $agent:expr, rule: $rule:expr $(, check: $check:expr)?) => {
-        fn agent(&self, table: &gridworld_core::Table, random: &mut $crate::learn::Stream) -> Self::Agent {
-            let exploration = $crate::learn::EpsilonGreedy::new(table, self.epsilon);
+        fn agent(&self, table: &gridworld_core::Table, random: &mut $crate::learn::stream::Stream) -> Self::Agent {
+            let exploration = $crate::learn::explore::EpsilonGreedy::new(table, self.epsilon);
             let agent: fn(&Self, &gridworld_core::Table, _) -> _ = $agent;
             agent(self, table, TdControl::new(table, self.initial_q, self.alpha, exploration, random))
         }
 
-        fn check(&self) -> Result<(), $crate::learn::Failure> {
+        fn check(&self) -> Result<(), $crate::learn::failure::Failure> {
             $($check(self)?;)?
             self.alpha.check("alpha").and(self.epsilon.check("epsilon")).and(self.initial_q.check())
         }
 
         fn learn_each(
             &self,
-            environment: &$crate::learn::Environment,
-            training: &$crate::learn::Training,
+            environment: &$crate::learn::environment::Environment,
+            training: &$crate::learn::training::Training,
             seeds: &[u64],
-            monitor: $crate::learn::Monitor<'_>,
-            done: &mut dyn FnMut(usize, $crate::learn::Learned),
+            monitor: $crate::learn::training::Monitor<'_>,
+            done: &mut dyn FnMut(usize, $crate::learn::learned::Learned),
         ) {
             let Self { alpha, epsilon, initial_q, .. } = *self;
             let settings = $crate::learn::fast::RuleSettings { alpha, epsilon, initial_q };
@@ -77,10 +77,42 @@ impl Job<'_> {
         let mut rates = [settings.alpha, settings.epsilon].map(|schedule| Rate::new(schedule, 0));
         let is_settled = &mut || {
             rates.iter_mut().for_each(Rate::begin_episode);
-            rule != Some(Rule::Sarsa) && rates.iter().all(Rate::is_settled)
+            fast::is_settled(rule, &rates[0], &rates[1])
         };
         let episodes =
             EpisodeLoop { environment, training, monitor, watch: None, is_settled: Some(is_settled) };
-        with_agent(method, environment, training, fast::stream(seed), |agent, random| episodes.run(agent, random))
+        with_agent(method, environment, training, fast::stream(seed), |agent, random| {
+            episodes.run(agent, random)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gridworld_core::World;
+
+    use super::*;
+    use crate::learn::{Budget, InitialQ, QLearning, Sarsa, Schedule};
+
+    /// Tenths are not exact in binary, so the curve shows which rewards were summed together.
+    #[test]
+    fn both_loops_pool_the_same_episodes() {
+        let text =
+            "world = { map = 'S..G', gamma = 0.9, step_reward = -0.1, slip = 0.2 }\ntiles.G.terminal = true";
+        let environment = &Environment::new(World::from_toml(text).unwrap().table());
+        let training = &Training { budget: Budget::Episodes(900), max_steps: Some(6), curve_points: 9 };
+        let (alpha, initial_q) = (Schedule::Visits(0.7), InitialQ::default());
+        for epsilon in [Schedule::default(), Schedule::Linear { start: 1.0, end: 0.1, subtract: 0.002 }] {
+            let (settings, monitor) = (RuleSettings { alpha, epsilon, initial_q }, Monitor::default());
+            let job = |rule| Job { rule: Some(rule), settings, environment, training, monitor };
+            let (q_learning, sarsa) =
+                (QLearning { alpha, epsilon, initial_q }, Sarsa { alpha, epsilon, initial_q });
+            let plain = [
+                job(Rule::QLearning).learn_plainly(&q_learning, 3),
+                job(Rule::Sarsa).learn_plainly(&sarsa, 3),
+            ];
+            let fast = [q_learning.learn(environment, training, 3), sarsa.learn(environment, training, 3)];
+            assert_eq!(plain.map(|run| run.curve), fast.map(|run| run.curve));
+        }
     }
 }

@@ -102,7 +102,14 @@ impl CountsModel {
             SHORT => select(&seen[..SHORT], random),
             _ => select(seen, random),
         };
-        Transition { state: *state as usize, action: usize::from(*action), reward, next, discount, end: End::No }
+        Transition {
+            state: *state as usize,
+            action: usize::from(*action),
+            reward,
+            next,
+            discount,
+            end: End::No,
+        }
     }
 }
 
@@ -112,7 +119,8 @@ impl Tried {
         let at = self.distinct as usize;
         if at == self.seen.len() {
             let (total, len) = (self.seen[at - 1].count, (2 * at).max(SHORT));
-            let padding = (at + 1..=len).map(|n| Seen { count: if n.is_power_of_two() { total } else { 0 }, ..result });
+            let padding =
+                (at + 1..=len).map(|n| Seen { count: if n.is_power_of_two() { total } else { 0 }, ..result });
             self.seen = self.seen.iter().copied().chain(padding).collect();
         }
         self.seen[at] = Seen { count: self.seen[at].count, ..result };

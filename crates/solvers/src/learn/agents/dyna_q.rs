@@ -93,7 +93,13 @@ fn replay(model: &CountsModel, q: &mut QTable, alpha: &mut Rate, random: &mut St
 }
 
 #[inline(always)]
-fn replay_with(model: &CountsModel, q: &mut QTable, mut alpha: impl FnMut(usize) -> f64, random: &mut Stream, replays: u64) {
+fn replay_with(
+    model: &CountsModel,
+    q: &mut QTable,
+    mut alpha: impl FnMut(usize) -> f64,
+    random: &mut Stream,
+    replays: u64,
+) {
     for _ in 0..replays {
         let step = model.draw(random);
         q.update(&step, alpha(q.pair(step.state, step.action)), q.max(step.next));

@@ -3,7 +3,7 @@
 use super::lookup::Moves;
 use super::moves::MoveTable;
 use crate::learn::q_table::InitialQ;
-use crate::learn::rate::RateKind;
+use crate::learn::rate::{Rate, RateKind};
 use crate::learn::sampler::Sampler;
 use crate::learn::schedule::Schedule;
 use crate::learn::training::{Monitor, Training};
@@ -15,6 +15,12 @@ pub(in crate::learn) enum Rule {
     Sarsa,
     ExpectedSarsa,
     DoubleQLearning,
+}
+
+/// Whether a built-in agent has nothing left to do between episodes. SARSA always has: it picks an action.
+#[inline]
+pub(in crate::learn) fn is_settled(rule: Option<Rule>, alpha: &Rate, epsilon: &Rate) -> bool {
+    rule != Some(Rule::Sarsa) && alpha.is_settled() && epsilon.is_settled()
 }
 
 #[derive(Clone, Copy)]

@@ -85,7 +85,13 @@ impl Draws {
 
     /// Draws batch number `batch`. The world's word selects a branch by how many of `cuts` it reaches.
     #[inline(never)]
-    pub fn refill<const WIDTH: usize>(&mut self, seed: u64, batch: u64, explorer: Explorer<WIDTH>, cuts: &[u32]) {
+    pub fn refill<const WIDTH: usize>(
+        &mut self,
+        seed: u64,
+        batch: u64,
+        explorer: Explorer<WIDTH>,
+        cuts: &[u32],
+    ) {
         generate_transposed(seed, 0, batch, &mut self.words);
         self.highest_exploring = explorer.last_word;
         let stride = explorer.actions * Move::WORDS;

@@ -1,9 +1,10 @@
 //! An accelerator for four of the built-in rules. It gives the same bits as their agents in the plain loop.
 //!
-//! `run` has the step. `driver` has several runs take their steps in turn. The rest makes a step short: `moves`
+//! `run` has the step, and `agent` its choice and update. `driver` has several runs take their steps in turn. The rest makes a step short: `moves`
 //! turns sampling into one lookup, `draws` reads the random words in advance, `cell` keeps each state's best
 //! actions up to date, and `clock` ends an episode without a branch.
 
+mod agent;
 mod cell;
 mod chacha;
 mod clock;
@@ -13,12 +14,11 @@ mod driver;
 mod lookup;
 mod moves;
 mod offset;
-mod rules;
 mod run;
 mod vectors;
 
 pub(super) use chacha::stream;
-pub(super) use context::{Rule, RuleSettings, RunContext};
+pub(super) use context::{Rule, RuleSettings, RunContext, is_settled};
 pub use driver::ABREAST;
 pub(super) use driver::pays;
 pub(super) use moves::MoveTable;

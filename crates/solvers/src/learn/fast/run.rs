@@ -2,13 +2,13 @@
 
 use fearless_simd::Simd;
 
+use super::agent::FastAgent;
 use super::clock::{Clock, Tick};
-use super::context::{Rule, RunContext, StepMode};
+use super::context::{Rule, RunContext, StepMode, is_settled};
 use super::draws::Draws;
 use super::lookup::Moves;
 use super::moves::Move;
 use super::offset::StateOffset;
-use super::rules::FastAgent;
 use crate::learn::learned::Learned;
 use crate::learn::sampler::Sampler;
 use crate::learn::stream::BATCH;
@@ -122,18 +122,17 @@ impl<'r, const WIDTH: usize> Run<'r, WIDTH> {
         agent.epsilon.begin_episode();
         self.hot.state =
             agent.cells.offset(starts[agent.random.below(starts.len() as u64) as usize] as usize);
-        let is_sarsa = context.mode.rule == Rule::Sarsa;
-        if is_sarsa {
+        if context.mode.rule == Rule::Sarsa {
             let word = agent.random.word();
             let pick = agent.explorer().pick(word);
             agent.next_action = agent.choose(context.mode, context.moves, self.hot.state, word, pick);
         }
-        self.awaited = self.tally.pool(!is_sarsa && agent.alpha.is_settled() && agent.epsilon.is_settled());
+        self.awaited = self.tally.pool(is_settled(Some(context.mode.rule), &agent.alpha, &agent.epsilon));
         self.hot.clock.wind(self.awaited);
     }
 
     /// Closes the open window, if `used` draws complete it.
-    #[inline]
+    #[inline(always)]
     pub fn close_full_window(&mut self, used: usize) {
         if self.tally.window_is_full(self.steps(used)) {
             self.tally.close_window(self.steps(used), &|| self.agent.estimate());
