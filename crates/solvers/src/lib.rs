@@ -28,9 +28,10 @@
 //! ```
 #![warn(missing_docs)]
 
+mod csr;
 pub mod learn;
 mod linear;
-mod lists;
+
 pub mod plan;
 mod progress;
 mod simd;

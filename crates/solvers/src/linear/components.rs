@@ -1,13 +1,13 @@
 //! Strongly connected components, by Tarjan's algorithm with its own stack.
 
-use crate::lists::Lists;
+use crate::csr::Csr;
 
 /// The components of a graph. Each comes after every component that it can reach.
-pub(crate) fn strong_components<T>(edges: &Lists<T>, head: impl Fn(&T) -> u32) -> Lists<u32> {
+pub(crate) fn strong_components<T>(edges: &Csr<T>, head: impl Fn(&T) -> u32) -> Csr<u32> {
     const UNSEEN: u32 = 0;
     const DONE: u32 = u32::MAX;
     let mut low = vec![UNSEEN; edges.len()];
-    let mut components = Lists::with_capacity(edges.len().min(16), edges.len());
+    let mut components = Csr::with_capacity(edges.len().min(16), edges.len());
     let mut open: Vec<u32> = Vec::with_capacity(edges.len());
     // A node being visited, its height on `open`, and its next edge.
     let mut trail: Vec<(u32, u32, u32)> = Vec::with_capacity(edges.len());

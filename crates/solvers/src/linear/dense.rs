@@ -14,10 +14,19 @@ pub(super) type Lanes = [f64; LANES];
 /// and the diagonal is ignored.
 ///
 /// Afterwards a pivot's row gives its node in terms of those past its own group of [`LANES`] pivots.
+///
+/// Returns false if some pivot can never be left, and the rows then mean nothing.
 #[inline(always)]
-pub(super) fn eliminate<S: Simd>(simd: S, matrix: &mut [Lanes], width: usize, pivots: usize, size: usize) {
+pub(super) fn eliminate<S: Simd>(
+    simd: S,
+    matrix: &mut [Lanes],
+    width: usize,
+    pivots: usize,
+    size: usize,
+) -> bool {
     // Enough rows at once to reuse each group from the nearest cache.
     const BAND: usize = 4 * LANES;
+    let mut all_leave = true;
     for first in (0..size).step_by(BAND) {
         let end = (first + BAND).min(size);
         for group in 0..pivots.min(end).div_ceil(LANES) {
@@ -25,16 +34,18 @@ pub(super) fn eliminate<S: Simd>(simd: S, matrix: &mut [Lanes], width: usize, pi
             let (above, below) = matrix[..end * width].split_at_mut(stop * width);
             let own = &mut above[start * width..];
             if start >= first {
-                solve_group(simd, own, width, group, size);
+                all_leave &= solve_group(simd, own, width, group, size);
             }
             apply_group(simd, own, &mut below[first.saturating_sub(stop) * width..], width, group);
         }
     }
+    all_leave
 }
 
-/// Removes from a group's rows every link among themselves, and scales them to sum to 1.
+/// Removes from a group's rows every link among themselves, and scales them to sum to 1. Returns whether each
+/// can be left.
 #[inline(always)]
-fn solve_group<S: Simd>(simd: S, rows: &mut [Lanes], width: usize, group: usize, size: usize) {
+fn solve_group<S: Simd>(simd: S, rows: &mut [Lanes], width: usize, group: usize, size: usize) -> bool {
     let vector = |lanes: &Lanes| f64x8::load_array_ref(simd, lanes);
     let count = rows.len() / width;
     // The links within the group, and the total of those out of it.
@@ -56,10 +67,12 @@ fn solve_group<S: Simd>(simd: S, rows: &mut [Lanes], width: usize, group: usize,
     // How much of each original row goes into each solved one.
     let mut mix: [Lanes; LANES] =
         std::array::from_fn(|row| std::array::from_fn(|lane| f64::from(u8::from(row == lane))));
+    let mut all_leave = true;
     for pivot in 0..count {
         let later = f64x8::from_fn(simd, |lane| lane as f64).simd_gt(pivot as f64);
         let links = later.select(vector(&inner[pivot]), f64x8::splat(simd, 0.0));
         let leaving = (total(links.to_array()) + outward[pivot]).max(f64::MIN_POSITIVE);
+        all_leave &= leaving > f64::MIN_POSITIVE;
         let (links, parts, out) = (links / leaving, vector(&mix[pivot]) / leaving, outward[pivot] / leaving);
         for row in 0..count {
             let share = inner[row][pivot];
@@ -76,6 +89,7 @@ fn solve_group<S: Simd>(simd: S, rows: &mut [Lanes], width: usize, group: usize,
             combine(&original, parts).store_array(&mut row[column]);
         }
     }
+    all_leave
 }
 
 /// Replaces the links from `rows` into a solved group by that group's own.

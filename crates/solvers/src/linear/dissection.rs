@@ -3,9 +3,9 @@
 //! A level of a breadth-first search cuts the graph in two. Both halves are ordered the same way, and the
 //! cut comes last. On n cells of a plane, elimination then takes about n^1.5 steps.
 
-use crate::lists::Lists;
+use crate::csr::Csr;
 
-/// Parts of at most this many nodes are not cut further.
+/// Parts of at most this many nodes are not cut further: a small front costs more to set up than to eliminate.
 const LEAF: usize = 32;
 /// Above this many nodes, a second search to start from a corner pays for itself.
 const SEEK_CORNER: usize = 1024;
@@ -28,7 +28,7 @@ pub(crate) struct Dissection {
 
 impl Dissection {
     /// Orders the nodes of a graph, whichever way its edges point.
-    pub fn of<T>(edges: &Lists<T>, head: impl Fn(&T) -> u32 + Copy) -> Self {
+    pub fn of<T>(edges: &Csr<T>, head: impl Fn(&T) -> u32 + Copy) -> Self {
         match edges.len() {
             count @ ..=LEAF => {
                 Self { order: (0..count as u32).collect(), fronts: vec![Front { end: count, children: 0 }] }
@@ -37,31 +37,40 @@ impl Dissection {
         }
     }
 
-    /// The same cuts in a subgraph. `rename` gives the new number of each node that is kept.
+    /// The same cuts in a smaller graph. `rename` gives the new number of each node that is kept.
+    ///
+    /// Nodes may share a number if they are connected. They then take the place of the last, which lies in a
+    /// cut around all the others.
     pub fn restricted(&self, rename: impl Fn(u32) -> Option<u32>) -> Self {
-        let (mut order, mut start) = (Vec::with_capacity(self.order.len()), 0);
-        let restrict = |front: &Front| {
-            order.extend(
-                self.order[std::mem::replace(&mut start, front.end)..front.end]
-                    .iter()
-                    .filter_map(|&node| rename(node)),
+        let mut last = vec![0; self.order.len()];
+        self.order
+            .iter()
+            .for_each(|&node| rename(node).into_iter().for_each(|new| last[new as usize] = node));
+        let mut result = Self { order: Vec::with_capacity(self.order.len()), fronts: Vec::new() };
+        // For each front not yet merged, whether anything is left of it.
+        let (mut unmerged, mut start) = (Vec::new(), 0);
+        for front in &self.fronts {
+            let (nodes, before) =
+                (&self.order[std::mem::replace(&mut start, front.end)..front.end], result.order.len());
+            result.order.extend(
+                nodes.iter().filter_map(|&node| rename(node).filter(|&new| last[new as usize] == node)),
             );
-            Front { end: order.len(), ..*front }
-        };
-        Self { fronts: self.fronts.iter().map(restrict).collect(), order }
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.order.len()
+            let children =
+                unmerged.drain(unmerged.len() - front.children..).filter(|&is_left| is_left).count();
+            let is_left = children > 0 || result.order.len() > before;
+            result.fronts.extend(is_left.then_some(Front { end: result.order.len(), children }));
+            unmerged.push(is_left);
+        }
+        result
     }
 }
 
 /// Each node's neighbours in either direction.
-fn undirected<T>(edges: &Lists<T>, head: impl Fn(&T) -> u32 + Copy) -> Lists<u32> {
+fn undirected<T>(edges: &Csr<T>, head: impl Fn(&T) -> u32 + Copy) -> Csr<u32> {
     let reversed = (0..edges.len())
         .flat_map(|from| edges[from].iter().map(move |edge| (head(edge) as usize, from as u32)));
-    let incoming = Lists::group(edges.len(), reversed);
-    let mut both = Lists::with_capacity(edges.len(), edges.items.len() * 2);
+    let incoming = Csr::group(edges.len(), reversed);
+    let mut both = Csr::with_capacity(edges.len(), edges.items.len() * 2);
     let mut seen_by = vec![u32::MAX; edges.len()];
     for node in 0..edges.len() {
         let all = edges[node].iter().map(head).chain(incoming[node].iter().copied());
@@ -73,7 +82,7 @@ fn undirected<T>(edges: &Lists<T>, head: impl Fn(&T) -> u32 + Copy) -> Lists<u32
 }
 
 struct Cutter<'g> {
-    neighbours: &'g Lists<u32>,
+    neighbours: &'g Csr<u32>,
     /// Tells the nodes of the part being searched from all others.
     marks: Vec<u32>,
     last_mark: u32,
@@ -82,7 +91,7 @@ struct Cutter<'g> {
     result: Dissection,
 }
 
-fn dissect(neighbours: &Lists<u32>) -> Dissection {
+fn dissect(neighbours: &Csr<u32>) -> Dissection {
     let count = neighbours.len();
     let result = Dissection { order: Vec::with_capacity(count), fronts: Vec::new() };
     let queue = vec![0; count + 1];
@@ -166,7 +175,7 @@ impl Cutter<'_> {
 
     /// Orders a part that has fallen into pieces, the first of which is in `queue`.
     fn order_pieces(&mut self, nodes: &mut [u32], first: usize, mark: u32) -> usize {
-        let mut pieces = Lists::with_capacity(4, nodes.len());
+        let mut pieces = Csr::with_capacity(4, nodes.len());
         pieces.push(self.queue[..first].iter().rev().copied());
         for &node in &*nodes {
             if self.marks[node as usize] == mark {
@@ -174,7 +183,7 @@ impl Cutter<'_> {
                 pieces.push(self.queue[..reached].iter().rev().copied());
             }
         }
-        let Lists { bounds, mut items } = pieces;
+        let Csr { bounds, mut items } = pieces;
         bounds
             .windows(2)
             .map(|ends| self.order_part(&mut items[ends[0] as usize..ends[1] as usize], false))

@@ -1,38 +1,56 @@
-//! Multifrontal elimination of one strongly connected system.
+//! Multifrontal elimination of one sparse system.
+//!
+//! Each front is a dense matrix of its own nodes and the later ones that they touch, its border. Eliminating its
+//! own leaves an update among the border, which is added into the front that merges it.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::dispatch;
 
-use super::Link;
+use super::chain::{Link, TooLarge};
 use super::dense::{self, LANES, Lanes};
 use super::dissection::{Dissection, Front};
-use crate::lists::Lists;
-use crate::simd;
+use crate::csr::Csr;
+use crate::{Progress, simd};
+
+/// Eliminated nodes are reported in batches of this many, since threads share the counter.
+const BATCH: usize = 4096;
 
 /// The structure of an elimination, which any weights on the same links can reuse.
 pub(super) struct Elimination {
     order: Vec<u32>,
     fronts: Vec<Front>,
     /// For each front, the later ranks that its nodes touch, ascending.
-    borders: Lists<u32>,
+    borders: Csr<u32>,
     /// Each link as the ranks of its tail and head, filed under the lower of the two.
-    entries: Lists<(u32, u32, f64)>,
+    entries: Csr<(u32, u32, f64)>,
+    /// Whether each front is needed to work back to a total that is read.
+    is_kept: Vec<bool>,
 }
 
 impl Elimination {
-    pub fn new(links: &Lists<Link>, Dissection { order, fronts }: Dissection) -> Self {
+    /// It will find the totals of the nodes that `is_read`, and perhaps of others.
+    pub fn new(
+        links: &Csr<Link>,
+        Dissection { order, fronts }: Dissection,
+        is_read: impl Fn(usize) -> bool,
+        most_bytes: usize,
+    ) -> Result<Self, TooLarge> {
         let count = links.len();
         let edges = || (0..count).flat_map(|from| links[from].iter().map(move |link| (from, *link)));
         let mut rank = vec![0; count];
         order.iter().zip(0..).for_each(|(&node, at)| rank[node as usize] = at);
         let ranked = edges().map(|(from, link)| (rank[from], rank[link.to as usize], link.probability));
-        let entries = Lists::group(count, ranked.map(|entry| (entry.0.min(entry.1) as usize, entry)));
+        let entries = Csr::group(count, ranked.map(|entry| (entry.0.min(entry.1) as usize, entry)));
 
-        let mut borders = Lists::with_capacity(fronts.len(), 0);
+        let mut borders = Csr::with_capacity(fronts.len(), 0);
         let (mut unmerged, mut border, mut start) = (Vec::new(), Vec::new(), 0);
+        let (mut is_kept, mut numbers, mut widest) = (Vec::with_capacity(fronts.len()), 0, 0);
         let mut seen_by = rank;
         seen_by.fill(u32::MAX);
         for (id, front) in fronts.iter().enumerate() {
             let own = &entries.items[entries.bounds[start] as usize..entries.bounds[front.end] as usize];
+            let is_above_kept =
+                unmerged[unmerged.len() - front.children..].iter().any(|&child| is_kept[child]);
+            is_kept.push(is_above_kept || order[start..front.end].iter().any(|&node| is_read(node as usize)));
             let inherited =
                 unmerged.drain(unmerged.len() - front.children..).flat_map(|child| &borders[child]);
             inherited.copied().chain(own.iter().map(|entry| entry.0.max(entry.1))).for_each(|rank: u32| {
@@ -42,36 +60,57 @@ impl Elimination {
                     border.push(rank);
                 }
             });
+            let (pivots, size) = (front.end - start, front.end - start + border.len());
+            numbers += border.len() + if is_kept[id] { pivots * (size - pivots / 2) } else { 0 };
+            widest = widest.max(size);
+            // Beside the kept rows there is the widest front, and about as much again in waiting updates.
+            if (numbers + 2 * widest * widest).saturating_mul(size_of::<f64>()) > most_bytes {
+                return Err(TooLarge);
+            }
             border.sort_unstable();
             borders.push(border.drain(..));
             unmerged.push(id);
             start = front.end;
         }
-        Self { order, fronts, borders, entries }
+        Ok(Self { order, fronts, borders, entries, is_kept })
     }
 
-    /// Solves `(leak + Σ w) x = b + Σ w x'`, where each weight w is `discount` times a link's probability.
+    /// Solves `(leak + Σ w) x = b + Σ w x'`, where each weight w is a link's probability times its node's `discount`.
     ///
-    /// `sides` holds, for each node, its leak and then `columns` values of b. They are replaced by x.
-    pub fn solve(&self, discount: f64, sides: &mut [f64], columns: usize) {
-        let pivot_rows = dispatch!(simd::level(), simd => self.eliminate(simd, discount, sides, columns + 1));
+    /// `sides` holds, for each node, its leak and then `columns` values of b. They are replaced by x. Returns false
+    /// if some nodes can never be left, and x then means nothing.
+    pub fn solve(
+        &self,
+        discount: &dyn Fn(usize) -> f64,
+        sides: &mut [f64],
+        columns: usize,
+        progress: &Progress,
+    ) -> bool {
+        let discounts: Vec<f64> = self.order.iter().map(|&node| discount(node as usize)).collect();
+        let (pivot_rows, all_leave) = self.eliminate(&discounts, sides, columns + 1, progress);
         self.substitute(&pivot_rows, sides, columns + 1);
+        all_leave
     }
 
     fn pivots(&self, front: usize) -> std::ops::Range<usize> {
         front.checked_sub(1).map_or(0, |before| self.fronts[before].end)..self.fronts[front].end
     }
 
-    /// Returns the scaled pivot rows, each from just past its group.
-    #[inline(always)]
-    fn eliminate<S: Simd>(&self, simd: S, discount: f64, sides: &[f64], extra: usize) -> Vec<f64> {
+    /// Returns the scaled pivot rows of the kept fronts, each from just past its group, and whether all can be left.
+    fn eliminate(
+        &self,
+        discounts: &[f64],
+        sides: &[f64],
+        extra: usize,
+        progress: &Progress,
+    ) -> (Vec<f64>, bool) {
         let kept = |id| (self.pivots(id).len(), self.borders[id].len() + extra);
-        let size =
-            (0..self.fronts.len()).map(kept).map(|(pivots, rest)| pivots * rest + pivots * pivots / 2).sum();
+        let kept = (0..self.fronts.len()).filter(|&id| self.is_kept[id]).map(kept);
+        let size = kept.map(|(pivots, rest)| pivots * rest + pivots * pivots / 2).sum();
         let mut pivot_rows = Vec::with_capacity(size);
         let mut slot = vec![0u32; self.order.len()];
         let (mut vectors, mut updates, mut unmerged) = (Vec::<Lanes>::new(), Vec::new(), Vec::new());
-        let mut slots = Vec::new();
+        let (mut slots, mut all_leave, mut reported) = (Vec::new(), true, 0);
         for (id, front) in self.fronts.iter().enumerate() {
             let (pivots, border) = (self.pivots(id), &self.borders[id]);
             let size = pivots.len() + border.len();
@@ -91,7 +130,7 @@ impl Elimination {
                 matrix[row * width + size..][..extra].copy_from_slice(side);
                 for &(from, to, probability) in &self.entries[rank] {
                     matrix[slot[from as usize] as usize * width + slot[to as usize] as usize] +=
-                        discount * probability;
+                        discounts[from as usize] * probability;
                 }
             }
             for child in unmerged.drain(unmerged.len() - front.children..).rev() {
@@ -106,22 +145,25 @@ impl Elimination {
                 updates.truncate(from);
             }
 
-            dense::eliminate(simd, &mut vectors, width / LANES, pivots.len(), size);
+            all_leave &= dispatch!(simd::level(), simd => dense::eliminate(simd, &mut vectors, width / LANES, pivots.len(), size));
             for (at, row) in vectors.as_flattened().chunks_exact(width).enumerate() {
-                if at < pivots.len() {
-                    pivot_rows.extend_from_slice(&row[past_group(at, pivots.len())..used]);
-                } else {
+                if at >= pivots.len() {
                     updates.extend_from_slice(&row[pivots.len()..used]);
+                } else if self.is_kept[id] {
+                    pivot_rows.extend_from_slice(&row[past_group(at, pivots.len())..used]);
                 }
             }
             unmerged.push(id);
+            if front.end - reported >= BATCH {
+                progress.add_updates((front.end - std::mem::replace(&mut reported, front.end)) as u64);
+            }
         }
-        pivot_rows
+        (pivot_rows, all_leave)
     }
 
     fn substitute(&self, mut pivot_rows: &[f64], sides: &mut [f64], extra: usize) {
         let mut known = Vec::new();
-        for id in (0..self.fronts.len()).rev() {
+        for id in (0..self.fronts.len()).rev().filter(|&id| self.is_kept[id]) {
             let (pivots, border) = (self.pivots(id), &self.borders[id]);
             let size = pivots.len() + border.len();
             let side = |rank: usize| self.order[rank] as usize * extra;

@@ -41,15 +41,19 @@ impl Accuracy {
         }
     }
 
-    /// The error allowed in a start that is worth `start`. Any will do if there is none, or no finite one.
+    /// The size of a start that is worth `start`, if its digits matter and it has some; or else infinity.
+    pub fn size_at_start(&self, start: Option<f64>) -> f64 {
+        start.filter(|start| start.is_finite() && self.start_share.is_some()).map_or(f64::INFINITY, f64::abs)
+    }
+
+    /// The error allowed in a start that is worth `start`.
     pub fn at_start(&self, start: Option<f64>) -> f64 {
-        let limited = self.start_share.zip(start.filter(|start| start.is_finite()));
-        limited.map_or(f64::INFINITY, |(share, start)| share * start.abs())
+        self.start_share.unwrap_or(1.0) * self.size_at_start(start)
     }
 
     /// An error that is not worth removing, in values whose start is worth `start`.
     pub fn negligible(&self, start: Option<f64>) -> f64 {
-        self.tolerance.min(NEGLIGIBLE * self.unit).min(NEGLIGIBLE / SIX_DIGITS * self.at_start(start))
+        self.tolerance.min(NEGLIGIBLE * self.unit.min(self.size_at_start(start)))
     }
 
     /// Whether `bound` meets the tolerance, for values no larger than `size`.

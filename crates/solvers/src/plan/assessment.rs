@@ -21,3 +21,19 @@ impl Assessment {
         if self.policy_value == self.optimal_value { 0.0 } else { self.optimal_value - self.policy_value }
     }
 }
+
+/// How long a policy's episodes are, and how they end.
+pub(super) struct EpisodeStats {
+    pub expected_steps: f64,
+    /// The chance of each of the table's endings.
+    pub endings: Vec<f64>,
+}
+
+impl EpisodeStats {
+    pub fn new(expected_steps: f64, mut endings: Vec<f64>) -> Self {
+        // An episode that is sure to end has chances that sum to 1, whatever rounding made of them.
+        let total: f64 = if expected_steps.is_finite() { endings.iter().sum() } else { 1.0 };
+        endings.iter_mut().for_each(|chance| *chance = (*chance / total).clamp(0.0, 1.0));
+        Self { expected_steps, endings }
+    }
+}

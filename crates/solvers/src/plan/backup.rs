@@ -2,30 +2,51 @@
 
 use gridworld_core::{ActionSet, MAX_ACTIONS, Outcome, Table};
 
+use super::lanes::{Destination, Lanes};
 use super::rewards::mean_reward;
-use crate::lists::Lists;
+use super::rounding::mean;
+use crate::csr::Csr;
 
-/// What one outcome is worth: its reward, and the discounted value of what follows.
+/// Rows are laid out as vectors if each serves this many states on average, which repays the work.
+const STATES_PER_ROW: usize = 8;
+
+/// The value of `node`. That of a chance node is worked out if `values` are only those of the states.
 #[inline]
-pub fn outcome_value(table: &Table, values: &[f64], state: usize, outcome: &Outcome) -> f64 {
-    outcome.reward + if outcome.ends() { 0.0 } else { table.gamma() * values[outcome.next(state)] }
+pub(super) fn node_value(table: &Table, values: &[f64], node: usize) -> f64 {
+    values.get(node).copied().unwrap_or_else(|| mean(table.landings(node), &|state| values[state]))
 }
 
-/// The expected worth of taking `action` in `state`, if what follows is worth `values`.
+/// What one outcome is worth: its reward, and the discounted value of what follows. `values` are by state.
+#[inline]
+pub fn outcome_value(table: &Table, values: &[f64], state: usize, outcome: &Outcome) -> f64 {
+    outcome.reward + what_follows(table, &|node| node_value(table, values, node), state, outcome)
+}
+
+/// The expected worth of taking `action` in `state`, if what follows is worth `values`, which are by state.
+///
+/// A wide jump is averaged over its landings on every call, which [`Solution::action_value`](super::Solution::action_value) spares.
 #[inline]
 pub fn action_value(table: &Table, values: &[f64], state: usize, action: usize) -> f64 {
+    action_value_by(table, &|node| node_value(table, values, node), state, action)
+}
+
+#[inline]
+fn what_follows(table: &Table, value: &impl Fn(usize) -> f64, state: usize, outcome: &Outcome) -> f64 {
+    if outcome.ends() { 0.0 } else { table.gamma() * value(outcome.next(state)) }
+}
+
+/// The same as [`action_value`], with a `value` for each node.
+#[inline]
+pub(super) fn action_value_by(
+    table: &Table,
+    value: &impl Fn(usize) -> f64,
+    state: usize,
+    action: usize,
+) -> f64 {
     let outcomes = table.row(state).outcomes(action);
     // Rewards that cancel are left out, or their rounding would drown a small value.
-    let cancel = mean_reward(outcomes) == 0.0;
-    let worth = |outcome: &Outcome| {
-        outcome_value(
-            table,
-            values,
-            state,
-            &Outcome { reward: if cancel { 0.0 } else { outcome.reward }, ..*outcome },
-        )
-    };
-    outcomes.iter().map(|outcome| outcome.probability * worth(outcome)).sum()
+    let paid = f64::from(mean_reward(outcomes) != 0.0);
+    outcomes.iter().map(|o| o.probability * (paid * o.reward + what_follows(table, value, state, o))).sum()
 }
 
 /// Computes backups in a table.
@@ -33,26 +54,29 @@ pub(super) struct Backups<'t> {
     table: &'t Table,
     /// Where many states share each row, every row as vectors over its actions: the mean rewards, the
     /// weights of staying, and those of each successor.
-    dense: Option<Lists<[f64; 4]>>,
+    dense: Option<Csr<Lanes>>,
 }
 
 impl<'t> Backups<'t> {
     pub fn new(table: &'t Table) -> Self {
-        let width = table.actions().len().div_ceil(4);
-        let dense = (table.states() >= 8 * table.rows().len()).then(|| {
-            let mut dense = Lists::with_capacity(table.rows().len(), 0);
+        let (actions, width) = (table.actions().len(), table.actions().len().div_ceil(4));
+        let dense = (table.states() >= STATES_PER_ROW * table.rows().len()).then(|| {
+            let mut dense = Csr::with_capacity(table.rows().len(), 0);
             for row in table.rows() {
                 let start = dense.items.len();
-                dense.push(std::iter::repeat_n([0.0; 4], width * (2 + row.successors().len())));
-                let lanes = dense.items[start..].as_flattened_mut();
-                (0..table.actions().len()).for_each(|a| lanes[a] = mean_reward(row.outcomes(a)));
-                for (action, outcome) in
-                    (0..table.actions().len()).flat_map(|a| row.outcomes(a).iter().map(move |o| (a, o)))
-                {
-                    let slot =
-                        row.successors().binary_search(&outcome.target).map_or(1, |successor| 2 + successor);
-                    lanes[4 * width * slot + action] +=
-                        if outcome.ends() { 0.0 } else { table.gamma() * outcome.probability };
+                dense.push(std::iter::repeat_n(Lanes::default(), width * (2 + row.successors().len())));
+                for action in 0..actions {
+                    let mut add = |slot: usize, amount: f64| {
+                        dense.items[start + slot * width + action / 4].0[action % 4] += amount
+                    };
+                    add(0, mean_reward(row.outcomes(action)));
+                    for outcome in row.outcomes(action) {
+                        match Destination::of(row, outcome) {
+                            Destination::End => {}
+                            Destination::Here => add(1, table.gamma() * outcome.probability),
+                            Destination::Successor(at) => add(2 + at, table.gamma() * outcome.probability),
+                        }
+                    }
                 }
             }
             dense
@@ -65,6 +89,7 @@ impl<'t> Backups<'t> {
         Self { table, dense: None }
     }
 
+    /// `values` are by node.
     #[inline]
     pub fn of(&self, values: &[f64], state: usize) -> Backup {
         let (table, actions) = (self.table, self.table.actions_in(state));
@@ -77,13 +102,11 @@ impl<'t> Backups<'t> {
             let (block, width) = (&dense[table.row_id(state)], count.div_ceil(4));
             for (k, q) in backup.q.as_chunks_mut::<4>().0[..width].iter_mut().enumerate() {
                 let add = |sum: [f64; 4], slot: usize, value: f64| {
-                    std::array::from_fn(|a| sum[a] + block[slot * width + k][a] * value)
+                    std::array::from_fn(|a| sum[a] + block[slot * width + k].0[a] * value)
                 };
-                let staying = add(block[k], 1, values[state]);
-                *q = row
-                    .successors()
-                    .iter()
-                    .zip(2..)
+                let staying = add(block[k].0, 1, values[state]);
+                let successors = row.successors().iter().zip(2..);
+                *q = successors
                     .fold(staying, |sum, (target, slot)| add(sum, slot, values[target.from(state)]));
             }
         }
@@ -94,6 +117,7 @@ impl<'t> Backups<'t> {
             }
             backup.best = if *q > backup.best { *q } else { backup.best };
         }
+        // A best value near zero may be a reward and an equal and opposite future.
         backup.size = backup.best.abs() + row.outcomes(0)[0].reward.abs().min(values[state].abs());
         backup
     }

@@ -1,15 +1,20 @@
 //! Turns a Bellman residual into a bound on the error of the values.
 //!
-//! If no backup moves a value by more than r, then no value is off by more than r times the expected
-//! (discounted) length of an episode. Below gamma 1 that length is at most 1 / (1 - gamma). At gamma 1 it
-//! is known when every step that cannot end the episode costs at least c: a policy that is worth v, and
-//! is paid at most R for ending, takes at most (R - v) / c steps.
+//! Suppose no backup moves a value of V by more than r. Follow any policy from a state, and add up its backups'
+//! changes: the values between them telescope, and leave that policy's value less V. For an optimal policy each
+//! change is at most r, and for the greedy one at least -r. So neither the optimum nor the greedy policy's value
+//! is further from V than r times the expected (discounted) length of an episode.
+//!
+//! Below gamma 1 that length is at most 1 / (1 - gamma). At gamma 1 it is known when every step that cannot end
+//! the episode costs at least c: a policy that is worth v, and is paid at most R for ending, takes at most
+//! (R - v) / c steps.
 
 use gridworld_core::{ActionSet, Table};
 
 use super::rewards::{ending_chance, largest_reward, mean_reward};
-use super::rounding::ROUNDING;
+use super::rounding::{MEAN_ROUNDINGS, ROUNDING, rounded_up};
 
+/// What is known of the expected length of an episode.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Length {
     Discounted { gamma: f64 },
@@ -21,8 +26,10 @@ pub(super) enum Length {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ResidualBound {
     pub length: Length,
-    /// The most operations that round in one backup.
-    operations: f64,
+    /// The most outcomes that one backup adds up.
+    outcomes: usize,
+    /// The most roundings in the mean of a chance node, if there is any.
+    landing_roundings: usize,
     pub largest_reward: f64,
 }
 
@@ -40,7 +47,7 @@ impl Extent {
 }
 
 impl ResidualBound {
-    /// The residual_bound for the table's own rewards, unless gamma is 1 and some step may be free.
+    /// The bound for the table's own rewards, unless gamma is 1 and some step may be free.
     pub fn of(table: &Table) -> Option<Self> {
         let length = if table.gamma() < 1.0 {
             Length::Discounted { gamma: table.gamma() }
@@ -54,6 +61,7 @@ impl ResidualBound {
             let any_cost = || Some(largest_reward(table)).filter(|&reward| reward > 0.0).unwrap_or(1.0);
             let step_cost =
                 Some(costs.reduce(f64::min).unwrap_or_else(any_cost)).filter(|&cost| cost > 0.0)?;
+            // An action that may end is counted as a step that costs c, and a prize that makes up the rest.
             let bonuses =
                 steps.filter(|&(_, ends)| ends > 0.0).map(|(reward, ends)| (reward + step_cost) / ends);
             Length::Costly { step_cost, ending_reward: bonuses.reduce(f64::max).unwrap_or(0.0) }
@@ -63,18 +71,25 @@ impl ResidualBound {
 
     pub fn new(table: &Table, length: Length, largest_reward: f64) -> Self {
         let widths = table.outcomes_by_action().map(<[_]>::len);
-        Self { length, operations: widths.max().unwrap_or(0) as f64 + 8.0, largest_reward }
+        let landing_roundings = if table.chance_nodes().is_empty() { 0 } else { MEAN_ROUNDINGS };
+        Self { length, outcomes: widths.max().unwrap_or(0), landing_roundings, largest_reward }
     }
 
     /// The same for a policy whose backups average over several actions.
     pub fn mixing(self, policy: &[ActionSet]) -> Self {
         let most = policy.iter().map(|actions| actions.len()).max().unwrap_or(1).max(1);
-        Self { operations: (self.operations - 8.0) * most as f64 + 8.0, ..self }
+        Self { outcomes: self.outcomes * most, ..self }
     }
 
     /// The most that rounding can hide of a residual.
+    ///
+    /// In a backup over n outcomes, a successor's value is rounded at most n + 9 times: three times in making a
+    /// weight, once in the product, and in the sums of weights, of four terms and of fours. The divisor that
+    /// solves for staying put is rounded n + 5 times, and scales a value of the same size. That is less than
+    /// 2 (n + 8) roundings of the largest value. The reward is rounded n + 4 times.
     pub fn noise(&self, values: Extent) -> f64 {
-        self.operations * ROUNDING * (2.0 * values.size() + self.largest_reward)
+        let roundings = self.outcomes + 8 + self.landing_roundings.div_ceil(2);
+        roundings as f64 * ROUNDING * (2.0 * values.size() + self.largest_reward)
     }
 
     /// A bound on the expected length of an episode, under the greedy policy and under an optimal one.
@@ -82,6 +97,7 @@ impl ResidualBound {
         match self.length {
             Length::Discounted { gamma } => 1.0 / (1.0 - gamma),
             Length::AtMost(steps) => steps,
+            // Both policies are worth at least V less the residual at each step, which eats into the cost.
             Length::Costly { step_cost, ending_reward } if residual < step_cost => {
                 ((ending_reward - values.low) / (step_cost - residual)).max(1.0)
             }
@@ -92,6 +108,6 @@ impl ResidualBound {
     /// A proven bound on the error of values whose computed residual is `residual`.
     pub fn error(&self, residual: f64, values: Extent) -> f64 {
         let residual = residual + self.noise(values);
-        residual * self.steps(residual, values) * (1.0 + 1e-9)
+        rounded_up(residual * self.steps(residual, values))
     }
 }

@@ -1,8 +1,10 @@
-//! Why a policy cannot be evaluated or judged.
+//! Why a policy or values cannot be evaluated or judged.
 
 use std::fmt;
 
 use gridworld_core::{ActionSet, Policy, Table};
+
+use crate::linear::TooLarge;
 
 /// A policy does not fit the table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +67,8 @@ pub enum AssessError {
     NoStart,
     /// It does not fit the table.
     Policy(PolicyError),
+    /// Sweeps cannot find its figures or the optimum, and elimination would take more memory than is allowed.
+    TooLarge,
 }
 
 impl fmt::Display for AssessError {
@@ -72,6 +76,7 @@ impl fmt::Display for AssessError {
         match self {
             Self::NoStart => f.write_str("the world has no start to judge a policy from"),
             Self::Policy(error) => error.fmt(f),
+            Self::TooLarge => f.write_str("the world is too large to judge this policy exactly"),
         }
     }
 }
@@ -83,6 +88,29 @@ impl From<PolicyError> for AssessError {
         Self::Policy(error)
     }
 }
+
+impl From<TooLarge> for AssessError {
+    fn from(_: TooLarge) -> Self {
+        Self::TooLarge
+    }
+}
+
+/// A list of values does not have one for each state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WrongValueCount {
+    /// The table's states.
+    pub expected: usize,
+    /// The values given.
+    pub found: usize,
+}
+
+impl fmt::Display for WrongValueCount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "there are {} values, but the world has {} states", self.found, self.expected)
+    }
+}
+
+impl std::error::Error for WrongValueCount {}
 
 /// Refuses a policy that does not fit. What it says of states where the agent does not act is ignored.
 pub(super) fn check_policy(table: &Table, policy: &Policy) -> Result<(), PolicyError> {

@@ -2,16 +2,15 @@
 
 use gridworld_core::{ActionSet, Outcome};
 
-use super::exact::fill_gaps;
-use super::graph::best_scoring;
+use super::graph::{Order, best_scoring, fill_gaps};
 use super::model::Model;
-use super::order::Order;
 use super::parallel::collect_each;
+use super::rounding::by_node;
 use super::solution::{Solution, Status};
 use super::ties::greedy;
 
 impl Model {
-    /// Completes a solution from its values. `error` is how far apart tied actions may seem.
+    /// Completes a solution from its values, by state or by node. `error` is how far apart tied actions may seem.
     ///
     /// A `policy`, if given, is kept wherever it has an action.
     pub(super) fn solution(
@@ -21,7 +20,9 @@ impl Model {
         error: f64,
         policy: Option<Vec<ActionSet>>,
     ) -> Solution {
-        let (best, mut ties) = greedy(self.table(), &values, error);
+        let (mdp, mut values) = (self.mdp(), by_node(self.table(), values));
+        let (best, ties) = greedy(self.table(), &values, error);
+        let (best, mut ties) = (mdp.by_node(best), mdp.by_node(ties));
         let mut policy = policy.unwrap_or_else(|| self.progressing_policy(&best, &ties, &values));
         let mut status = status;
         if self.table().gamma() == 1.0 && self.loops().is_unbounded() {
@@ -31,7 +32,20 @@ impl Model {
         }
         fill_gaps(&mut policy, |state| best[state]);
         ties.iter_mut().zip(&policy).for_each(|(ties, chosen)| ties.0 |= chosen.0);
-        Solution { status, iterations, error_bound, values, policy: policy.into(), ties, finite: None }
+        let states = self.table().states();
+        let chance_values = values.split_off(states);
+        policy.truncate(states);
+        ties.truncate(states);
+        Solution {
+            status,
+            iterations,
+            error_bound,
+            values,
+            policy: policy.into(),
+            ties,
+            chance_values,
+            finite: None,
+        }
     }
 
     fn progressing_policy(&self, best: &[ActionSet], ties: &[ActionSet], values: &[f64]) -> Vec<ActionSet> {
@@ -92,30 +106,21 @@ impl Model {
         })
     }
 
-    /// Drops from `policy` the actions that lead no nearer to reward, and then those that won a tie among
-    /// `best` only by leading to them.
+    /// Drops from `policy` the actions that lead no nearer to reward, and those that won a tie among `best` only by
+    /// leading to ones that are dropped.
     fn descending(&self, policy: &[ActionSet], best: &[ActionSet]) -> Vec<ActionSet> {
-        let (Order { positions, level_ends, .. }, predecessors) = (self.order(), self.graph().predecessors);
-        let descends = |state: usize, is_kept: &dyn Fn(usize) -> bool| {
-            let mut outcomes =
-                policy[state].iter().flat_map(|action| self.table().row(state).outcomes(action));
-            outcomes.any(|outcome| match (outcome.ends(), outcome.next(state)) {
-                (true, _) => positions[state] < level_ends[0],
-                (false, next) => positions[next] < positions[state] && is_kept(next),
-            })
-        };
-        let keep = |state| if descends(state, &|_| true) { policy[state] } else { ActionSet::EMPTY };
-        let mut kept: Vec<ActionSet> = collect_each(policy.len(), keep);
-        let mut dropped: Vec<usize> =
-            (0..policy.len()).filter(|&state| kept[state] != policy[state]).collect();
-        while let Some(state) = dropped.pop() {
-            predecessors.each(state, |before| {
-                let could_differ = best[before].len() > 1 && !kept[before].is_empty();
-                if could_differ && !descends(before, &|next| !kept[next].is_empty()) {
-                    kept[before] = ActionSet::EMPTY;
-                    dropped.push(before);
-                }
-            });
+        let Order { nodes, positions, level_ends, .. } = self.order();
+        let mut kept = vec![ActionSet::EMPTY; policy.len()];
+        for (node, position) in nodes.iter().map(|&node| node as usize).zip(0..) {
+            let had_no_choice = best[node].len() <= 1;
+            let descends = |outcome: &Outcome| match (outcome.ends(), outcome.next(node)) {
+                (true, _) => position < level_ends[0],
+                (false, next) => (positions[next] < position) & (had_no_choice | !kept[next].is_empty()),
+            };
+            if self.mdp().outcomes_of(node, policy[node]).fold(false, |any, outcome| any | descends(outcome))
+            {
+                kept[node] = policy[node];
+            }
         }
         kept
     }

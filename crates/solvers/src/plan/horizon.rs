@@ -109,6 +109,7 @@ pub(super) fn solve(model: &Model, policy: Option<&Policy>, horizon: u64, cap: O
         policy: policy.map_or_else(|| model.nearest_actions(&best).into(), Policy::clone),
         ties,
         values,
+        chance_values: Vec::new(),
         finite: Some(Box::new(Finite { next_values, assessment })),
     }
 }

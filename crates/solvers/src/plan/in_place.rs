@@ -14,13 +14,13 @@ use super::sweeps::{Effort, Sweeper, Swept};
 pub(super) struct Solved {
     pub optimum: Optimum,
     pub iterations: u64,
-    /// Present if policy iteration found them.
+    /// By node. Present if policy iteration found them.
     pub policy: Option<Vec<ActionSet>>,
 }
 
 impl From<Swept> for Optimum {
     fn from(Swept { values, error_bound, start_is_exact, .. }: Swept) -> Self {
-        Self { values, error_bound, start_is_exact }
+        Self { values, error_bound, start_is_exact, is_too_large: false }
     }
 }
 
@@ -54,18 +54,52 @@ impl Model {
 
     /// Finishes by policy iteration what sweeps could not.
     pub(super) fn take_over(&self, accuracy: Accuracy, guess: Option<&[f64]>, most_rounds: u64) -> Solved {
-        // Sweeps between evaluations cost little beside one, and save several.
-        self.iterate_policies(&Request { accuracy, sweeps: 8, most_rounds, guess })
+        self.iterate_policies(accuracy, guess, most_rounds, false)
     }
 
-    pub(super) fn iterate_policies(&self, request: &Request<'_>) -> Solved {
-        let graph = self.graph();
-        let quick_bound =
-            |values: &[f64]| self.sweeper().map_or(f64::INFINITY, |sweeper| sweeper.error_of(values));
-        let found = Problem::new(&graph, self.order(), self.loops()).solve(request, quick_bound);
-        let start_is_exact = found.is_stable && request.accuracy.start_share.is_some();
-        let optimum = Optimum { values: found.values, error_bound: found.error_bound, start_is_exact };
+    /// Policy iteration, from a policy that is greedy for `guess`. If `is_plain`, each improvement is one sweep.
+    pub(super) fn iterate_policies(
+        &self,
+        accuracy: Accuracy,
+        guess: Option<&[f64]>,
+        most_rounds: u64,
+        is_plain: bool,
+    ) -> Solved {
+        let request = Request {
+            accuracy,
+            is_plain,
+            most_rounds,
+            guess,
+            quick_bound: &|values| self.quick_bound(values),
+        };
+        let Ok(found) = self.problem().solve(&request) else {
+            // All that is left is to say how good the guess is.
+            let values = guess.map_or_else(|| vec![0.0; self.mdp().nodes()], <[f64]>::to_vec);
+            let optimum = Optimum {
+                error_bound: self.quick_bound(&values),
+                values,
+                start_is_exact: false,
+                is_too_large: true,
+            };
+            return Solved { optimum, iterations: 0, policy: None };
+        };
+        let start_is_exact = found.is_stable && accuracy.start_share.is_some();
+        let optimum = Optimum {
+            values: found.values,
+            error_bound: found.error_bound,
+            start_is_exact,
+            is_too_large: false,
+        };
         Solved { optimum, iterations: found.rounds, policy: Some(found.policy) }
+    }
+
+    pub(super) fn problem(&self) -> Problem<'_> {
+        Problem::new(self.graph(), self.order(), self.loops())
+    }
+
+    /// What the residual of `values`, which are by node, proves about their error.
+    pub(super) fn quick_bound(&self, values: &[f64]) -> f64 {
+        self.sweeper().map_or(f64::INFINITY, |sweeper| sweeper.error_of(&|node| values[node]))
     }
 
     /// Adds the status, the policy and the ties.
@@ -80,7 +114,7 @@ impl Model {
 
     /// Whether `optimum` is as close as `accuracy` asks.
     pub(super) fn meets(&self, optimum: &Optimum, accuracy: Accuracy) -> bool {
-        let Optimum { values, error_bound, start_is_exact } = optimum;
+        let Optimum { values, error_bound, start_is_exact, .. } = optimum;
         (*start_is_exact || *error_bound <= accuracy.at_start(self.table().at_start(values)))
             && (*error_bound <= accuracy.tolerance || accuracy.accepts(*error_bound, largest(values)))
     }
@@ -88,7 +122,7 @@ impl Model {
 
 /// A value that most states can beat. Values rise quickly along the order, but fall only slowly.
 fn low_guess(model: &Model, sweeper: &Sweeper<'_>) -> f64 {
-    let (order, bound) = (model.order(), sweeper.residual_bound);
+    let (order, bound) = (model.order(), sweeper.bound);
     match bound.length {
         Length::Discounted { gamma } => order.typical_reward / (1.0 - gamma),
         // Slip and detours seldom make a route four times as long as the shortest.
@@ -99,5 +133,5 @@ fn low_guess(model: &Model, sweeper: &Sweeper<'_>) -> f64 {
 /// Backups per state that cost about as much as policy iteration would. An elimination takes time that
 /// grows with the square root of the states, for each of them.
 fn patience(model: &Model) -> u64 {
-    200 + 20 * (model.order().states.len() as u64).isqrt()
+    200 + 20 * (model.order().nodes.len() as u64).isqrt()
 }

@@ -3,20 +3,34 @@
 use gridworld_core::Policy;
 
 use super::accuracy::{Accuracy, JUDGED};
-use super::assessment::Assessment;
+use super::assessment::{Assessment, EpisodeStats};
 use super::errors::{AssessError, check_policy};
 use super::model::Model;
-use super::policy_chain::{EpisodeStats, PolicyChain};
+use super::policy_chain::PolicyChain;
+use super::policy_sweeps::{ELIMINATE_UP_TO, PolicySweeps};
 use super::rewards::{all_rewards, largest_reward};
 use super::rounding::largest;
 use super::solution::{Solution, Status};
-use crate::linear::CANCELLING;
+use crate::linear::{CANCELLING, TooLarge};
+
+/// A policy's value at the start, and a bound on its error beyond rounding.
+#[derive(Clone, Copy)]
+struct StartValue {
+    value: f64,
+    error: f64,
+}
+
+impl StartValue {
+    fn exact(value: f64) -> Self {
+        Self { value, error: 0.0 }
+    }
+}
 
 impl Model {
     /// Judges a planner's policy, within its horizon if it has one.
     ///
     /// # Errors
-    /// If the table has no start, or the solution is of a table with other states or actions.
+    /// As [`Model::assess`].
     pub fn assess_solution(&self, solution: &Solution) -> Result<Assessment, AssessError> {
         match &solution.finite {
             Some(finite) => finite.assessment.clone().ok_or(AssessError::NoStart),
@@ -27,74 +41,108 @@ impl Model {
     /// Judges a policy.
     ///
     /// # Errors
-    /// If the table has no start, or the policy does not fit it.
+    /// If the table has no start, the policy does not fit it, or the figures would take too much memory to find.
     pub fn assess(&self, policy: &Policy) -> Result<Assessment, AssessError> {
-        let (chain, optimal_value) = self.follow(policy)?;
-        let swept = self.swept_value(&chain, optimal_value);
-        let (value, EpisodeStats { expected_steps, endings }) =
-            chain.complete(swept.map(|(value, _)| value), chain.swept_stats());
-        let policy_value =
-            self.identified(&chain, (value, swept.map_or(0.0, |(_, error)| error)), optimal_value);
+        let optimal_value = self.optimum_for(policy)?;
+        let eliminate = |chain: PolicyChain<'_>, swept: Option<StartValue>| {
+            let (value, stats) = chain.start_value_and_stats(swept.map(|swept| swept.value))?;
+            Ok::<_, TooLarge>((swept.unwrap_or(StartValue::exact(value)), stats))
+        };
+        let (value, EpisodeStats { expected_steps, endings }) = match self.small_chain(policy) {
+            Some(chain) => eliminate(chain, None)?,
+            None => {
+                let sweeps = PolicySweeps::from_start(self, policy);
+                let (value, stats) = (self.swept_value(&sweeps, optimal_value), sweeps.stats());
+                drop(sweeps);
+                let chain = || PolicyChain::from_start(self.mdp(), policy);
+                match (value, stats) {
+                    (Some(value), Some(stats)) => (value, stats),
+                    (None, Some(stats)) => (StartValue::exact(chain().start_value()?), stats),
+                    (_, None) => eliminate(chain(), value)?,
+                }
+            }
+        };
+        let policy_value = self.identified(policy, value, optimal_value);
         Ok(Assessment { policy_value, optimal_value, expected_steps, endings })
     }
 
     /// Only the `policy_value` of [`Model::assess`], which takes less time.
     ///
     /// # Errors
-    /// If the table has no start, or the policy does not fit it.
+    /// As [`Model::assess`].
     pub fn policy_value(&self, policy: &Policy) -> Result<f64, AssessError> {
-        let (chain, optimal_value) = self.follow(policy)?;
-        let value = self.swept_value(&chain, optimal_value).unwrap_or_else(|| (chain.exact_value(), 0.0));
-        Ok(self.identified(&chain, value, optimal_value))
+        let optimal_value = self.optimum_for(policy)?;
+        let value = match self.small_chain(policy) {
+            Some(chain) => StartValue::exact(chain.start_value()?),
+            None => match self.swept_value(&PolicySweeps::from_start(self, policy), optimal_value) {
+                Some(value) => value,
+                None => StartValue::exact(PolicyChain::from_start(self.mdp(), policy).start_value()?),
+            },
+        };
+        Ok(self.identified(policy, value, optimal_value))
     }
 
-    fn follow<'m>(&'m self, policy: &'m Policy) -> Result<(PolicyChain<'m>, f64), AssessError> {
+    /// The optimal value, if `policy` can be judged against it.
+    fn optimum_for(&self, policy: &Policy) -> Result<f64, AssessError> {
         check_policy(self.table(), policy)?;
         let optimal_value = self.optimal_value().ok_or(AssessError::NoStart)?;
-        Ok((PolicyChain::from_start(self, policy), optimal_value))
+        if self.optimum().is_too_large { Err(AssessError::TooLarge) } else { Ok(optimal_value) }
     }
 
-    /// The policy's value and a bound on its error, if sweeps find it.
-    fn swept_value(&self, chain: &PolicyChain<'_>, optimal_value: f64) -> Option<(f64, f64)> {
-        chain.is_worth_sweeping().then_some(())?;
-        let (default, optimum) = (Accuracy::new(self.table(), None), self.optimum());
+    fn small_chain<'m>(&'m self, policy: &'m Policy) -> Option<PolicyChain<'m>> {
+        PolicyChain::from_start_within(self.mdp(), policy, ELIMINATE_UP_TO)
+    }
+
+    /// The policy's value, if sweeps find it.
+    fn swept_value(&self, sweeps: &PolicySweeps<'_>, optimal_value: f64) -> Option<StartValue> {
+        let optimum = &self.optimum().values;
+        let allowed = if optimal_value.is_finite() { JUDGED * optimal_value.abs() } else { 0.0 };
+        // For a planner's policy, the optimal values are already the answer.
+        let error = sweeps.error_of(optimum);
+        if error <= allowed {
+            return Some(StartValue { value: optimal_value, error });
+        }
         // Only the start matters, so the tolerance is just a first try at what that needs.
-        let size = if optimal_value.is_finite() { optimal_value.abs() } else { 0.0 };
-        let tolerance = default.tolerance.max(JUDGED * size);
-        let accuracy = Accuracy { tolerance, start_share: Some(JUDGED), ..default };
-        let swept =
-            chain.swept_values(Some(&optimum.values), accuracy).filter(|swept| swept.start_is_right)?;
+        let default = Accuracy::new(self.table(), None);
+        let accuracy =
+            Accuracy { tolerance: default.tolerance.max(allowed), start_share: Some(JUDGED), ..default };
+        let swept = sweeps.values(Some(optimum), accuracy)?;
         let error = if swept.start_is_exact { 0.0 } else { swept.error_bound };
-        Some((self.table().at_start(&swept.values)?, error))
+        Some(StartValue { value: self.table().at_start(&swept.values)?, error })
     }
 
-    /// The optimal value if `value`, which may be off by `error`, cannot be told from it; or else `value`.
-    fn identified(&self, chain: &PolicyChain<'_>, (value, error): (f64, f64), optimal_value: f64) -> f64 {
+    /// The optimal value if the policy's cannot be told from it, and otherwise the policy's.
+    fn identified(
+        &self,
+        policy: &Policy,
+        StartValue { value, error }: StartValue,
+        optimal_value: f64,
+    ) -> f64 {
         let gap = (optimal_value - value).abs();
-        let agrees =
-            || gap <= self.resolution() + error || self.is_rounding_of_optimum(value, &|| chain.turnover());
+        let agrees = || {
+            gap <= self.resolution() + error || self.is_rounding_of_optimum(value, &|| self.turnover(policy))
+        };
         if gap.is_finite() && agrees() { optimal_value } else { value }
     }
 
     /// Whether `value` differs from the optimum only by the rounding of gains and costs that cancel. `turnover`
     /// gives the total size of those behind `value`.
     pub(super) fn is_rounding_of_optimum(&self, value: f64, turnover: &dyn Fn() -> f64) -> bool {
-        let (table, values) = (self.table(), &self.optimum().values);
-        let gap = table.at_start(values).map_or(0.0, |optimum| (optimum - value).abs());
+        let (table, optimum) = (self.table(), self.optimum());
+        let gap = table.at_start(&optimum.values).map_or(0.0, |optimum| (optimum - value).abs());
         let of_optimum = || {
             let optimal =
-                self.solution((Status::Converged, 0, 0.0), values.clone(), self.optimum().error_bound, None);
-            PolicyChain::from_start(self, &optimal.policy).turnover()
+                self.solution((Status::Converged, 0, 0.0), optimum.values.clone(), optimum.error_bound, None);
+            self.turnover(&optimal.policy)
         };
         // The first tests spare nearly every policy the last, which takes eliminations.
-        gap <= CANCELLING * self.reward_scale()
+        gap <= CANCELLING * self.reward_scale.get_or(|| largest(&optimum.values) + largest_reward(table))
             && all_rewards(table).any(|reward| reward > 0.0)
             && all_rewards(table).any(|reward| reward < 0.0)
             && gap <= CANCELLING * (turnover() + self.optimal_turnover.get_or(of_optimum))
     }
 
-    /// The size of the largest optimal value or reward.
-    fn reward_scale(&self) -> f64 {
-        *self.reward_scale.get_or(|| largest(&self.optimum().values) + largest_reward(self.table()))
+    fn turnover(&self, policy: &Policy) -> f64 {
+        PolicyChain::from_start(self.mdp(), policy).turnover().unwrap_or(0.0)
     }
 }

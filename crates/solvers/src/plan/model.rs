@@ -7,13 +7,10 @@ use gridworld_core::Table;
 use super::bound::ResidualBound;
 use super::cached::Cached;
 use super::exact::Loops;
-use super::graph::Graph;
-use super::order::Order;
-use super::predecessors::Predecessors;
+use super::graph::{Graph, Order, Predecessors};
+use super::mdp::Mdp;
 use super::sweeps::{Blocks, Layout, Sweeper};
 use crate::Progress;
-use crate::linear::Dissection;
-use crate::lists::Lists;
 
 /// A table, with what planners have worked out about it.
 ///
@@ -21,19 +18,18 @@ use crate::lists::Lists;
 /// each work it out. To have the optimum of a large world found just once, call [`Model::optimal_value`]
 /// before sharing it.
 pub struct Model {
-    table: Arc<Table>,
-    progress: Arc<Progress>,
+    mdp: Mdp,
     analysis: Cached<Analysis>,
     loops: Cached<Loops>,
     layout: Cached<Layout>,
     blocks: Cached<Blocks>,
-    dissection: Cached<Dissection>,
     /// What the default value iteration finds.
     pub(super) default_optimum: Cached<Optimum>,
     /// The same with a negligible error, unless it has one already.
     pub(super) refined_optimum: Cached<Option<Optimum>>,
     /// The rewards and costs that an optimal policy meets from the start, all counted as gains.
     pub(super) optimal_turnover: Cached<f64>,
+    /// The size of the largest optimal value or reward.
     pub(super) reward_scale: Cached<f64>,
     pub(super) start_can_end: Cached<bool>,
     pub(super) can_rank_policies: Cached<bool>,
@@ -48,16 +44,19 @@ struct Analysis {
 
 /// The optimal values, as far as they are known.
 pub(super) struct Optimum {
+    /// By node.
     pub values: Vec<f64>,
     pub error_bound: f64,
     /// The start's value has a negligible share of error, however small it is beside the bound.
     pub start_is_exact: bool,
+    /// They fall short because elimination would take too much memory.
+    pub is_too_large: bool,
 }
 
 impl Model {
     /// Takes the table. No work is done until a planner needs it.
     pub fn new(table: impl Into<Arc<Table>>) -> Self {
-        let (progress, analysis, loops, layout, blocks, dissection) = Default::default();
+        let (analysis, loops, layout, blocks) = Default::default();
         let (
             default_optimum,
             refined_optimum,
@@ -67,13 +66,11 @@ impl Model {
             can_rank_policies,
         ) = Default::default();
         Self {
-            table: table.into(),
-            progress,
+            mdp: Mdp::new(table.into()),
             analysis,
             loops,
             layout,
             blocks,
-            dissection,
             default_optimum,
             refined_optimum,
             optimal_turnover,
@@ -85,29 +82,34 @@ impl Model {
 
     /// Makes long solves and judgements report their work to `progress`.
     #[must_use]
-    pub fn with_progress(self, progress: Arc<Progress>) -> Self {
-        Self { progress, ..self }
+    pub fn with_progress(mut self, progress: Arc<Progress>) -> Self {
+        self.mdp.progress = progress;
+        self
     }
 
     /// The transition table.
     pub fn table(&self) -> &Arc<Table> {
-        &self.table
+        &self.mdp.table
     }
 
     pub(super) fn progress(&self) -> &Progress {
-        &self.progress
+        &self.mdp.progress
+    }
+
+    pub(super) fn mdp(&self) -> &Mdp {
+        &self.mdp
     }
 
     fn analysis(&self) -> &Analysis {
         self.analysis.get_or(|| {
-            let predecessors = Predecessors::new(&self.table);
-            let order = Order::new(&Graph { table: &self.table, predecessors: &predecessors });
-            Analysis { predecessors, order, residual_bound: ResidualBound::of(&self.table) }
+            let predecessors = Predecessors::new(&self.mdp.table);
+            let order = Order::new(Graph { mdp: &self.mdp, predecessors: &predecessors });
+            Analysis { predecessors, order, residual_bound: ResidualBound::of(&self.mdp.table) }
         })
     }
 
     pub(super) fn graph(&self) -> Graph<'_> {
-        Graph { table: &self.table, predecessors: &self.analysis().predecessors }
+        Graph { mdp: &self.mdp, predecessors: &self.analysis().predecessors }
     }
 
     pub(super) fn order(&self) -> &Order {
@@ -120,35 +122,24 @@ impl Model {
     }
 
     pub(super) fn loops(&self) -> &Loops {
-        self.loops.get_or(|| Loops::new(&self.graph(), self.order(), self.residual_bound().is_some()))
+        self.loops.get_or(|| Loops::new(self.graph(), self.order(), self.residual_bound().is_some()))
     }
 
     pub(super) fn layout(&self) -> &Layout {
-        self.layout.get_or(|| Layout::new(&self.table, self.order()))
+        self.layout.get_or(|| Layout::new(&self.mdp, self.order()))
     }
 
-    /// An order of elimination that suits every policy.
-    pub(super) fn dissection(&self) -> &Dissection {
-        self.dissection.get_or(|| {
-            let mut edges = Lists::with_capacity(self.table.states(), 0);
-            for state in 0..self.table.states() {
-                edges.push(self.table.row(state).successors().iter().map(|target| target.from(state) as u32));
-            }
-            Dissection::of(&edges, |&next| next)
-        })
-    }
-
-    /// The optimal value of `state` if it is infinite.
-    pub(super) fn infinite_value(&self, state: usize) -> Option<f64> {
-        if self.table.gamma() < 1.0 { None } else { self.loops().infinite_value(&self.graph(), state) }
+    /// The optimal value of `node` if it is infinite.
+    pub(super) fn infinite_value(&self, node: usize) -> Option<f64> {
+        if self.mdp.table.gamma() < 1.0 { None } else { self.loops().infinite_value(&self.mdp, node) }
     }
 
     /// The optimality equation, if a residual can prove anything about it.
     pub(super) fn sweeper(&self) -> Option<Sweeper<'_>> {
-        let (residual_bound, order, layout) = (self.residual_bound()?, self.order(), self.layout());
-        let loops = (self.table.gamma() == 1.0).then(|| self.loops());
+        let (bound, order, layout) = (self.residual_bound()?, self.order(), self.layout());
+        let loops = (self.mdp.table.gamma() == 1.0).then(|| self.loops());
         let is_lost = |state: usize| loops.is_some_and(|loops| loops.safe[state].is_empty());
-        let blocks = self.blocks.get_or(|| Blocks::optimal(&self.table, order, layout, is_lost));
-        Some(Sweeper { table: &self.table, progress: &self.progress, order, layout, blocks, residual_bound })
+        let blocks = self.blocks.get_or(|| Blocks::optimal(&self.mdp, order, layout, is_lost));
+        Some(Sweeper { mdp: &self.mdp, order, layout, blocks, bound })
     }
 }

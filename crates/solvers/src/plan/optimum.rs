@@ -5,6 +5,7 @@
 use super::accuracy::{Accuracy, JUDGED, NEGLIGIBLE, SIX_DIGITS};
 use super::in_place::Solved;
 use super::model::{Model, Optimum};
+use super::rounding::ROUNDING;
 
 /// Up to this many states, a negligible error costs too little to go without.
 const ALWAYS_REFINE_UP_TO: usize = 10_000;
@@ -53,10 +54,23 @@ impl Model {
         refined.as_ref().unwrap_or(rough)
     }
 
+    /// A proven bound on how far any state's `value` is from the optimal one.
+    pub(super) fn distance_from_optimum(&self, value: &dyn Fn(usize) -> f64) -> f64 {
+        let optimum = self.refined_optimum();
+        let gap = |state: usize| match (value(state), optimum.values[state]) {
+            (value, optimal) if value == optimal => 0.0,
+            (value, _) if value.is_nan() => f64::INFINITY,
+            (value, optimal) => (value - optimal).abs(),
+        };
+        let distance = (0..self.table().states()).map(gap).fold(0.0, f64::max);
+        // The difference, the sum and this product each round once.
+        (distance + optimum.error_bound) * (1.0 + 4.0 * ROUNDING)
+    }
+
     /// The optimal values, with the start's close enough to judge by.
     pub(super) fn optimum(&self) -> &Optimum {
         let rough = self.default_optimum();
-        let will_do = self.order().states.len() > ALWAYS_REFINE_UP_TO && self.can_judge_by(rough);
+        let will_do = self.order().nodes.len() > ALWAYS_REFINE_UP_TO && self.can_judge_by(rough);
         if will_do { rough } else { self.refined_optimum() }
     }
 
@@ -67,7 +81,7 @@ impl Model {
 
     /// The least gap from the optimal value that is evidence of regret, unless rewards cancel.
     pub(super) fn resolution(&self) -> f64 {
-        let Optimum { values, error_bound, start_is_exact } = self.optimum();
+        let Optimum { values, error_bound, start_is_exact, .. } = self.optimum();
         let size = self.table().at_start(values).filter(|start| start.is_finite()).map_or(0.0, f64::abs);
         NEGLIGIBLE * size + if *start_is_exact { 0.0 } else { error_bound.min(SIX_DIGITS * size) }
     }

@@ -20,6 +20,7 @@ impl Model {
             let ends: Vec<bool> =
                 table.rows().map(|row| row.all_outcomes().iter().any(Outcome::ends)).collect();
             let mut can_end: Vec<bool> = (0..table.states()).map(|state| ends[table.row_id(state)]).collect();
+            can_end.resize(table.nodes(), false);
             let mut found: Vec<usize> = (0..table.states()).filter(|&state| can_end[state]).collect();
             while let Some(state) = found.pop() {
                 self.graph().predecessors.each(state, |before| {
@@ -47,6 +48,9 @@ impl Model {
             // At gamma 0 later rewards are meant to count for nothing.
             let Some(prospect) = order.start_prospect.filter(|_| gamma > 0.0) else { return true };
             let wandering = if gamma < 1.0 { order.typical_reward / (1.0 - gamma) } else { 0.0 };
+            if optimum - wandering > least_gap {
+                return true;
+            }
             // Slip can hide a goal that the shortest route would show. But a start that gains nothing may also
             // have found the goal not worth its price, and then values do not fade on the way to it.
             let is_faint = |value: &f64| (least_gap..FADING * least_gap).contains(&(value - wandering));

@@ -10,8 +10,9 @@ use super::exact::Problem;
 use super::horizon;
 use super::model::Model;
 use super::policy_chain::PolicyChain;
+use super::policy_sweeps::{ELIMINATE_UP_TO, PolicySweeps};
 use super::rewards::policy_reward;
-use super::rounding::largest;
+use super::rounding::{by_node, largest};
 use super::settings::{Horizon, Positive};
 use super::solution::{Solution, Status};
 use super::ties::greedy;
@@ -42,25 +43,16 @@ impl PolicyEvaluation {
         if let Some(steps) = self.horizon {
             return Ok(horizon::solve(model, Some(&policy), steps.get(), None));
         }
-        let chain = PolicyChain::everywhere(model, &policy);
-        let (values, error_bound, iterations) = match chain.swept_values(None, accuracy) {
-            Some(swept) if swept.start_is_right && swept.error_bound <= accuracy.tolerance => {
-                (swept.values, swept.error_bound, swept.iterations)
-            }
-            // Elimination keeps the digits of each value, however small.
-            _ => {
-                let mut values = chain.exact_values();
-                let error_bound = prove(model, &chain, &policy, &mut values, accuracy.tolerance);
-                (values, error_bound, 1)
-            }
-        };
+        let (values, error_bound, iterations) = evaluate(model, &policy, accuracy);
+        let mut values = by_node(table, values);
+        let ties = greedy(table, &values, error_bound).1;
+        let chance_values = values.split_off(table.states());
         let is_defined = !values.iter().any(|value| value.is_nan());
         let status = match values.contains(&f64::INFINITY) {
             true => Status::Unbounded,
             false => Status::converged_if(is_defined && accuracy.accepts(error_bound, largest(&values))),
         };
-        let ties = greedy(table, &values, error_bound).1;
-        Ok(Solution { status, iterations, error_bound, values, policy, ties, finite: None })
+        Ok(Solution { status, iterations, error_bound, values, policy, ties, chance_values, finite: None })
     }
 }
 
@@ -77,18 +69,33 @@ fn where_active(table: &Table, policy: Policy) -> Policy {
     Policy::weighted(actions, weights.iter().enumerate().map(kept).collect()).unwrap_or(policy)
 }
 
-/// A bound on the error of the finite values, which it may improve.
-fn prove(model: &Model, chain: &PolicyChain<'_>, policy: &Policy, values: &mut [f64], tolerance: f64) -> f64 {
-    let quick = chain.error_of(values);
-    if quick <= tolerance {
-        return quick;
+/// The values by node, a bound on their error, and the iterations taken.
+fn evaluate(model: &Model, policy: &Policy, accuracy: Accuracy) -> (Vec<f64>, f64, u64) {
+    let sweeps = PolicySweeps::everywhere(model, policy);
+    let swept =
+        (model.order().nodes.len() > ELIMINATE_UP_TO).then(|| sweeps.values(None, accuracy)).flatten();
+    if let Some(swept) = swept.filter(|swept| swept.error_bound <= accuracy.tolerance) {
+        return (swept.values, swept.error_bound, swept.iterations);
     }
-    let (table, graph) = (model.table(), model.graph());
-    // Idle states, from which no reward can be reached, are worth exactly 0 and may never end.
-    let mut earning =
-        graph.actions_where(|state, _| policy_reward(table.row(state), policy.chances(state)) != 0.0);
-    graph.attract(policy, &mut earning, |_| false);
+    let Ok(mut values) = PolicyChain::everywhere(model.mdp(), model.order(), policy).values() else {
+        return (vec![0.0; model.mdp().nodes()], f64::INFINITY, 0);
+    };
+    let mut error_bound = sweeps.error_of(&values);
+    if error_bound > accuracy.tolerance && model.mdp().can_be_spelled_out() {
+        error_bound = certify(model, policy, &mut values, accuracy.tolerance);
+    }
+    (values, error_bound, 1)
+}
+
+/// A bound on the error of the finite values, which it may improve.
+fn certify(model: &Model, policy: &Policy, values: &mut [f64], tolerance: f64) -> f64 {
+    let (mdp, graph) = (model.mdp(), model.graph());
+    // Idle nodes, from which no reward can be reached, are worth exactly 0 and may never end.
+    let earns =
+        |node: usize| mdp.row(node).is_some_and(|row| policy_reward(row, policy.chances(node)) != 0.0);
+    let mut earning: Vec<ActionSet> = (0..mdp.nodes()).map(|node| ActionSet(earns(node).into())).collect();
+    graph.attract(&mdp.by_node(policy.to_vec()), &mut earning, |_| false);
     let idle: Vec<bool> = earning.iter().map(|actions| actions.is_empty()).collect();
-    let finite = Problem::among(&graph, model.order(), model.loops(), |state| values[state].is_finite());
+    let finite = Problem::among(graph, model.order(), model.loops(), |node| values[node].is_finite());
     finite.settle_policy(values, policy, &idle, tolerance)
 }

@@ -7,10 +7,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::accuracy::Accuracy;
-use super::exact::Request;
-use super::model::Model;
+use super::in_place::Solved;
+use super::model::{Model, Optimum};
+use super::policy_chain::PolicyChain;
 use super::settings::Positive;
 use super::solution::Solution;
+
+/// Above this many nodes, an evaluation costs as much as a hundred sweeps, so each improvement makes many.
+const LOOK_AHEAD_ABOVE: usize = 10_000;
+/// If looking ahead has not found the optimum in this many rounds, episodes are too long for it to see far enough.
+const MOST_LOOKS: u64 = 4;
 
 /// Finds the optimal values by policy iteration.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -28,7 +34,42 @@ impl PolicyIteration {
     /// Solves the model's table.
     pub fn solve(&self, model: &Model) -> Solution {
         let accuracy = Accuracy::new(model.table(), self.tolerance);
-        let request = Request { accuracy, sweeps: 1, most_rounds: u64::MAX, guess: None };
-        model.complete(model.iterate_policies(&request), accuracy)
+        let solved = match model.order().nodes.len() > LOOK_AHEAD_ABOVE {
+            true => look_ahead(model, accuracy),
+            false => model.iterate_policies(accuracy, None, u64::MAX, true),
+        };
+        model.complete(solved, accuracy)
     }
+}
+
+/// Improves each policy by being greedy many sweeps beyond its values, rather than one.
+fn look_ahead(model: &Model, accuracy: Accuracy) -> Solved {
+    // An elimination takes time that grows with the square root of the nodes, for each of them.
+    let sweeps = Some((model.order().nodes.len() as u64).isqrt());
+    // A greedy policy can lose as much at every step as its values are off.
+    let finer = Accuracy { tolerance: accuracy.negligible(None), ..accuracy };
+    let (mut guess, mut rounds, mut has_settled) = (None::<Vec<f64>>, 0, false);
+    while rounds < MOST_LOOKS && model.residual_bound().is_some() {
+        let policy = model.problem().first_policy(guess.as_deref()).into();
+        let Ok(mut values) = PolicyChain::everywhere(model.mdp(), model.order(), &policy).values() else {
+            break;
+        };
+        rounds += 1;
+        (0..values.len()).for_each(|node| values[node] = model.infinite_value(node).unwrap_or(values[node]));
+        let optimum = Optimum {
+            error_bound: model.quick_bound(&values),
+            values,
+            start_is_exact: false,
+            is_too_large: false,
+        };
+        if model.meets(&optimum, accuracy) {
+            return Solved { optimum, iterations: rounds, policy: None };
+        }
+        let Some(swept) = model.sweep(finer, Some(&optimum.values), sweeps).filter(|_| !has_settled) else {
+            break;
+        };
+        (has_settled, guess) = (!swept.capped, Some(swept.values));
+    }
+    let solved = model.take_over(accuracy, guess.as_deref(), u64::MAX);
+    Solved { iterations: rounds + solved.iterations, ..solved }
 }

@@ -1,7 +1,44 @@
 //! The precision of floating point, and the sizes that it is measured against.
 
+use gridworld_core::Table;
+
 /// The largest relative error of one floating-point operation.
 pub(super) const ROUNDING: f64 = f64::EPSILON / 2.0;
+
+/// How many times [`mean`] rounds a term at most: 7 in a run of eight, 29 as runs of up to 2^32 terms are paired,
+/// and once in the division.
+pub(super) const MEAN_ROUNDINGS: usize = 37;
+
+/// `bound`, raised past any rounding in the few operations that made it.
+pub(super) fn rounded_up(bound: f64) -> f64 {
+    bound * (1.0 + 1e-9)
+}
+
+/// The mean `value` of `states`. It is summed in pairs, so its rounding hardly grows with their number.
+pub(super) fn mean(states: &[u32], value: &impl Fn(usize) -> f64) -> f64 {
+    fn sum(states: &[u32], value: &impl Fn(usize) -> f64) -> f64 {
+        if states.len() <= 8 {
+            return states.iter().map(|&state| value(state as usize)).sum();
+        }
+        let (first, second) = states.split_at(states.len() / 2);
+        sum(first, value) + sum(second, value)
+    }
+    sum(states, value) / states.len() as f64
+}
+
+/// The mean `value` of the starts, if there are any.
+pub(super) fn mean_at_start(table: &Table, value: &impl Fn(usize) -> f64) -> Option<f64> {
+    (!table.starts().is_empty()).then(|| mean(table.starts(), value))
+}
+
+/// Values by state, followed by those of the chance nodes.
+pub(super) fn by_node(table: &Table, mut values: Vec<f64>) -> Vec<f64> {
+    values.truncate(table.states());
+    for node in table.chance_nodes() {
+        values.push(mean(table.landings(node), &|state| values[state]));
+    }
+    values
+}
 
 /// The largest finite magnitude among `values`.
 pub(super) fn largest(values: &[f64]) -> f64 {

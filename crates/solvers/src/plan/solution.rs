@@ -4,7 +4,7 @@ use gridworld_core::{ActionSet, Policy, Table};
 use serde::{Deserialize, Serialize};
 
 use super::assessment::Assessment;
-use super::backup::action_value;
+use super::backup::{action_value_by, node_value};
 
 /// Why a solver stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,6 +45,8 @@ pub struct Solution {
     pub policy: Policy,
     /// The actions that tie for the best.
     pub ties: Vec<ActionSet>,
+    /// The values of the chance nodes, unless there is a horizon.
+    pub(super) chance_values: Vec<f64>,
     /// Present if the problem had a finite horizon.
     pub(super) finite: Option<Box<Finite>>,
 }
@@ -52,7 +54,7 @@ pub struct Solution {
 /// What only a finite-horizon solution has.
 #[derive(Clone, Debug)]
 pub(super) struct Finite {
-    /// The values with one step fewer to go.
+    /// The values with one step fewer to go, by node.
     pub next_values: Vec<f64>,
     /// The policy changes with the steps left and is not kept, so it is judged as it is found.
     pub assessment: Option<Assessment>,
@@ -62,7 +64,11 @@ impl Solution {
     /// The value of taking `action` in `state` and being worth these values afterwards.
     pub fn action_value(&self, table: &Table, state: usize, action: usize) -> f64 {
         let after = self.finite.as_ref().map_or(&self.values, |finite| &finite.next_values);
-        action_value(table, after, state, action)
+        let value = |node: usize| {
+            let known = node.checked_sub(table.states()).and_then(|index| self.chance_values.get(index));
+            known.copied().unwrap_or_else(|| node_value(table, after, node))
+        };
+        action_value_by(table, &value, state, action)
     }
 
     /// Whether the values count only a fixed number of steps.

@@ -3,7 +3,7 @@
 use super::accuracy::{Accuracy, JUDGED};
 use super::bound::{Extent, ResidualBound};
 use super::model::Model;
-use super::rounding::ROUNDING;
+use super::rounding::{ROUNDING, mean_at_start};
 use super::settings::Positive;
 use super::solution::{Solution, Status};
 
@@ -50,7 +50,7 @@ impl<'m> StoppingRule<'m> {
         if !self.accuracy.accepts(bound, sweep.size) {
             return Some(Status::Limit);
         }
-        let start = self.start_value(value);
+        let start = mean_at_start(self.model.table(), &value);
         let allowed = self.accuracy.at_start(start);
         if bound <= allowed {
             return Some(Status::Converged);
@@ -76,16 +76,11 @@ impl<'m> StoppingRule<'m> {
         self.model.solution((status, sweeps, error_bound), values, blur, None)
     }
 
-    fn start_value(&self, value: &dyn Fn(usize) -> f64) -> Option<f64> {
-        let starts = self.model.table().starts();
-        let total = starts.iter().map(|&start| value(start as usize)).reduce(|a, b| a + b)?;
-        Some(total / starts.len() as f64)
-    }
-
     /// Whether one of a few telling states is plainly outside the tolerance.
     fn is_plainly_far(&self, value: &dyn Fn(usize) -> f64) -> bool {
         let (optimum, order) = (self.model.refined_optimum(), self.model.order());
-        let furthest = order.states[..order.connected].last();
+        let furthest =
+            order.nodes[..order.connected].iter().rfind(|&&node| !self.model.mdp().is_chance(node as usize));
         let gap = |&state: &u32| (value(state as usize) - optimum.values[state as usize]).abs();
         let mut gaps = self.model.table().starts().first().into_iter().chain(furthest).map(gap);
         gaps.any(|gap| gap > self.accuracy.tolerance && gap.is_finite())
@@ -98,10 +93,6 @@ impl<'m> StoppingRule<'m> {
                 .error(self.model.table().gamma() * change, Extent { low: 0.0, high: size + change });
         }
         // The change proves nothing at gamma 1, so measure against the proven optimum.
-        let optimum = self.model.refined_optimum();
-        let gaps = (0..self.model.table().states()).map(|state| (value(state) - optimum.values[state]).abs());
-        let distance = gaps.filter(|gap| gap.is_finite()).fold(0.0, f64::max);
-        // The difference, the sum and this product each round once.
-        (distance + optimum.error_bound) * (1.0 + 4.0 * ROUNDING)
+        self.model.distance_from_optimum(value)
     }
 }

@@ -4,7 +4,7 @@ use gridworld_core::{ActionSet, Table};
 
 use super::backup::{Backup, Backups};
 use super::parallel::collect_each;
-use super::rounding::ROUNDING;
+use super::rounding::{ROUNDING, by_node};
 
 /// Two sums of a few terms each that differ by this share of their size may be equal but for rounding.
 const ROUNDED: f64 = 16.0 * ROUNDING;
@@ -47,9 +47,11 @@ impl Backup {
     }
 }
 
-/// For each state, its best actions and its ties.
+/// For each state, its best actions and its ties. `values` are by state or by node.
 pub(super) fn greedy(table: &Table, values: &[f64], error: f64) -> (Vec<ActionSet>, Vec<ActionSet>) {
     let backups = Backups::new(table);
+    let extended = (values.len() < table.nodes()).then(|| by_node(table, values.to_vec()));
+    let values = extended.as_deref().unwrap_or(values);
     collect_each(table.states(), |state| {
         let backup = backups.of(values, state);
         (backup.best_actions(), backup.ties(error))

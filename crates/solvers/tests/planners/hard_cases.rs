@@ -3,7 +3,6 @@
 use gridworld_core::ActionSet;
 use solvers::plan::{Method, PolicyEvaluation, PolicyIteration, Positive, Status, ValueIteration};
 
-use crate::reference;
 use crate::worlds::{TILES, all_planners, generated, model};
 
 const LAKE: &str = "S...\n.H.H\n...H\nH..G";
@@ -146,58 +145,6 @@ fn a_policy_that_almost_never_ends_keeps_its_digits() {
     assert!(
         (judged.expected_steps / expected - 1.0).abs() < 1e-12 && (judged.endings[0] - 1.0).abs() < 1e-12
     );
-}
-
-#[test]
-fn large_worlds_agree_with_plain_sweeps_and_across_thread_counts() {
-    let rules =
-        "gamma = 0.9\nslip = 0.3\nstep_reward = -1\n[tiles]\nX = { reward = -9 }\nG = { reward = 50 }";
-    let solve = |threads| {
-        let model = generated("kind = 'cluttered', size = 420, hazards = 0.02", rules);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        (pool.install(|| ValueIteration::default().solve(&model)), model)
-    };
-    let ((one, model), (three, _)) = (solve(1), solve(3));
-    assert!(one.values == three.values && one.policy == three.policy && one.iterations == three.iterations);
-    let truth = reference::sweeps(model.table(), 220);
-    assert!(
-        one.values.iter().zip(truth).all(|(value, truth)| (value - truth).abs() <= one.error_bound + 1e-8)
-    );
-}
-
-#[test]
-fn large_worlds_are_assessed_alike_by_sweeps_and_by_elimination() {
-    let model = generated(
-        "kind = 'frozen_lake', size = 130, density = 0.02",
-        "gamma = 1\nslip = 0.2\nstep_reward = -0.0001",
-    );
-    let (swept, exact) = (ValueIteration::default().solve(&model), PolicyIteration::default().solve(&model));
-    assert!(
-        swept
-            .values
-            .iter()
-            .zip(&exact.values)
-            .all(|(a, b)| (a - b).abs() <= swept.error_bound + exact.error_bound)
-    );
-    // Every step but the winning one costs the same, which ties the three figures together.
-    let judged = model.assess_solution(&swept).unwrap();
-    let implied = judged.endings[0] - 0.0001 * (judged.expected_steps - judged.endings[0]);
-    assert!(
-        (implied - exact.values[0]).abs() < 1e-7
-            && (judged.endings[0] + judged.endings[1] - 1.0).abs() < 1e-9
-    );
-}
-
-#[test]
-fn values_that_creep_everywhere_are_not_driven_to_diverge() {
-    for (gamma, tile) in [(0.99, "reward = 5"), (1.0, "reward = -70, jump = 'S'")] {
-        let rules = format!("gamma = {gamma}\nslip = 0.2\nstep_reward = -1\n[tiles]\nX = {{ {tile} }}");
-        let model = generated("kind = 'cluttered', size = 512, hazards = 0.01", &rules);
-        let solution = ValueIteration::default().solve(&model);
-        assert!(solution.status == Status::Converged && solution.iterations < 500, "{}", solution.iterations);
-        let mut pairs = reference::backup(model.table(), &solution.values).into_iter().zip(solution.values);
-        assert!(pairs.all(|(new, old)| new == old || (new - old).abs() < 1e-7));
-    }
 }
 
 #[test]

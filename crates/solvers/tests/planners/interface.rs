@@ -5,7 +5,8 @@ use std::sync::Arc;
 use gridworld_core::{ActionSet, Policy};
 use solvers::Progress;
 use solvers::plan::{
-    AssessError, PolicyError, PolicyEvaluation, PolicyIteration, Positive, ValueIteration, tied_actions,
+    AssessError, PolicyError, PolicyEvaluation, PolicyIteration, Positive, Status, ValueIteration,
+    WrongValueCount, tied_actions,
 };
 
 use crate::worlds::{TILES, generated, model};
@@ -70,12 +71,25 @@ fn the_public_rule_for_ties_is_the_planners_own() {
 }
 
 #[test]
+fn given_values_get_a_bound_and_a_policy() {
+    let model = model("S..G", "gamma = 0.5", TILES);
+    let right = model.solution_from(vec![0.25, 0.5, 1.0, 9.0], 3, None).unwrap();
+    assert!(right.status == Status::Converged && right.error_bound < 1e-12 && right.values[3] == 0.0);
+    assert_eq!(model.assess_solution(&right).unwrap().regret(), 0.0);
+    for (first, error) in [(0.5, 0.25), (f64::NAN, f64::INFINITY)] {
+        let wrong = model.solution_from(vec![first, 0.5, 1.0, 0.0], 3, None).unwrap();
+        assert!(wrong.status == Status::Limit && (error..=1.001 * error).contains(&wrong.error_bound));
+    }
+    assert_eq!(model.solution_from(vec![], 0, None).unwrap_err(), WrongValueCount { expected: 4, found: 0 });
+}
+
+#[test]
 fn long_solves_report_their_work() {
     let horizon = Some(3.try_into().unwrap());
-    for planner in 0..2 {
+    for planner in 0..3 {
         let progress = Arc::new(Progress::default());
         let model =
-            generated("kind = 'open', size = 100", "gamma = 0.9\nslip = 0.2").with_progress(progress.clone());
+            generated("kind = 'open', size = 100", "gamma = 1\nslip = 0.2").with_progress(progress.clone());
         match planner {
             0 => ValueIteration::default().solve(&model),
             1 => ValueIteration { horizon, ..Default::default() }.solve(&model),

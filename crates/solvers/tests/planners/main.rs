@@ -2,6 +2,7 @@
 
 mod hard_cases;
 mod interface;
+mod large_worlds;
 mod random_worlds;
 mod reference;
 mod small_values;

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use solvers::plan::{Method, Model, PolicyEvaluation, Positive, Solution, Status, ValueIteration};
 
 use crate::reference;
-use crate::strategies::{config, picks, policy, scaled, scenarios};
+use crate::strategies::{config, picks, policy, scaled, scenarios, tables, wide_jumps};
 use crate::worlds::{parsed, planned};
 
 /// What the reference's own rounding may add to a gap.
@@ -40,7 +40,7 @@ fn assert_achieved(table: &Table, solution: &Solution) {
 
 fn check_discounted(model: &Model) {
     let table = model.table();
-    let truth = reference::sweeps(table, 1800);
+    let truth = reference::sweeps(table, 2 + (-36.0 / table.gamma().ln()) as usize);
     let start = table.at_start(&truth).unwrap();
     for solution in planned(model) {
         assert_within(&solution.values, &truth, solution.error_bound);
@@ -181,6 +181,37 @@ proptest! {
     fn a_horizon_gives_the_textbook_iterate(scenario in scenarios(1..=5, 2..=5, &[0.9, 1.0]), picks in picks(), steps in 0..12usize) {
         let model = parsed(&scenario);
         check_horizon(&model, &policy(model.table(), &picks), steps);
+    }
+
+    #[test]
+    fn built_tables_with_up_to_16_actions_are_solved(table in tables(1..=12, 1..=16, &[0.0, 0.5, 0.9]), picks in picks()) {
+        let model = Model::new(table);
+        check_discounted(&model);
+        check_evaluation(&model, &policy(model.table(), &picks));
+        check_horizon(&model, &policy(model.table(), &picks), 5);
+    }
+
+    #[test]
+    fn undiscounted_built_tables_are_solved(small in tables(1..=5, 1..=3, &[1.0]), large in tables(1..=40, 1..=16, &[1.0]), picks in picks()) {
+        check_against_all_policies(&Model::new(small));
+        let model = Model::new(large);
+        check_cannot_be_improved(&model);
+        check_evaluation(&model, &policy(model.table(), &picks));
+    }
+
+    #[test]
+    fn wide_jumps_are_worth_their_landings_one_by_one(scenario in wide_jumps(&[0.5, 0.9, 0.9999, 1.0, 1.0]), picks in picks()) {
+        let model = parsed(&scenario);
+        prop_assert_eq!(model.table().chance_nodes().len(), 1);
+        check_cannot_be_improved(&model);
+        check_evaluation(&model, &policy(model.table(), &picks));
+    }
+
+    #[test]
+    fn textbook_sweeps_cross_wide_jumps(scenario in wide_jumps(&[0.5]), picks in picks()) {
+        let model = parsed(&scenario);
+        check_discounted(&model);
+        check_horizon(&model, &policy(model.table(), &picks), 5);
     }
 
     #[test]

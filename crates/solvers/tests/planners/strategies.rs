@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use gridworld_core::{Policy, Table};
+use gridworld_core::{Policy, Table, TableBuilder, TableEntry};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -69,6 +69,48 @@ pub fn scenarios(
              I = {{ slip = {ice} }}\n",
             map.join("\n")
         )
+    })
+}
+
+/// The same, with jumps to more landings than are spelled out.
+pub fn wide_jumps(gammas: &'static [f64]) -> impl Strategy<Value = String> {
+    let landings = select(&["aaaaaaaaa\n", "aaaa#aaaa\n", "a#aaaaaaa\n"][..]);
+    (scenarios(1..=3, 9..=9, gammas), prop::collection::vec(landings, 4)).prop_map(|(scenario, rows)| {
+        let scenario = scenario.replace(", jump = \"a\"", "").replacen(
+            "\n\"\"\"\ngamma",
+            &format!("\nJ#aaaaa.K\n{}\"\"\"\ngamma", rows.concat()),
+            1,
+        );
+        scenario.replace("J = {", "J = { jump = 'a',").replace("K = {", "K = { jump = 'a',")
+    })
+}
+
+/// Tables that are no grid: any state may lead to any other, and an ending may lead anywhere.
+pub fn tables(
+    states: RangeInclusive<usize>,
+    actions: RangeInclusive<usize>,
+    gammas: &'static [f64],
+) -> impl Strategy<Value = Table> {
+    let rewards =
+        select(vec![&[-1.0, -2.0, -0.5][..], &[0.0, 0.0, 0.0, -1.0], &[0.0, -1.0, -1.0, -3.0, 1.0, 2.0]]);
+    (states, actions, select(gammas), rewards).prop_flat_map(|(states, actions, gamma, rewards)| {
+        let ending = select(&[None, None, None, None, None, None, None, Some("won"), Some("lost")][..]);
+        let outcomes = prop::collection::vec((0..states, 1..5u32, select(rewards), ending), 1..4);
+        prop::collection::vec(outcomes, states * actions).prop_map(move |pairs| {
+            let mut builder =
+                TableBuilder::new(gamma, (0..actions).map(|action| format!("a{action}"))).unwrap();
+            for (at, outcomes) in pairs.iter().enumerate() {
+                let total: u32 = outcomes.iter().map(|outcome| outcome.1).sum();
+                for &(next, weight, reward, ending) in outcomes {
+                    let (state, action, probability) =
+                        (at / actions, at % actions, f64::from(weight) / f64::from(total));
+                    let reward = if ending == Some("won") { 3.0 } else { reward };
+                    builder.add(TableEntry { state, action, next, probability, reward, ending }).unwrap();
+                }
+            }
+            builder.start(0).unwrap();
+            builder.build().unwrap()
+        })
     })
 }
 

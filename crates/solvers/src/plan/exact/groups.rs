@@ -1,30 +1,28 @@
-//! Joins states into groups that share one value.
+//! Joins nodes into groups that share one value.
 
-use crate::lists::Lists;
-use crate::plan::order::NOWHERE;
+use crate::csr::Csr;
+use crate::plan::mdp::NOWHERE;
 
-use super::process::Nodes;
-
-/// A union-find forest over states.
 pub(super) struct UnionFind(Vec<u32>);
 
-/// The groups of the states that take part.
+/// The groups of the nodes that take part.
 pub(super) struct Groups {
-    members: Lists<u32>,
-    of_state: Vec<u32>,
+    pub members: Csr<u32>,
+    /// Each node's group, or [`NOWHERE`].
+    pub of_node: Vec<u32>,
 }
 
 impl UnionFind {
-    pub fn new(states: usize) -> Self {
-        Self((0..states as u32).collect())
+    pub fn new(nodes: usize) -> Self {
+        Self((0..nodes as u32).collect())
     }
 
-    fn root(&mut self, mut state: usize) -> usize {
-        while self.0[state] as usize != state {
-            self.0[state] = self.0[self.0[state] as usize];
-            state = self.0[state] as usize;
+    fn root(&mut self, mut node: usize) -> usize {
+        while self.0[node] as usize != node {
+            self.0[node] = self.0[self.0[node] as usize];
+            node = self.0[node] as usize;
         }
-        state
+        node
     }
 
     pub fn join(&mut self, a: usize, b: usize) {
@@ -32,35 +30,46 @@ impl UnionFind {
         self.0[a.max(b)] = a.min(b) as u32;
     }
 
-    pub fn join_each(&mut self, sets: &Lists<u32>) {
+    pub fn join_each(&mut self, sets: &Csr<u32>) {
         sets.iter()
             .flat_map(|set| set.windows(2))
             .for_each(|pair| self.join(pair[0] as usize, pair[1] as usize));
     }
 
-    /// Numbers the groups as they first appear among `states`.
-    pub fn groups(&mut self, states: &[u32]) -> Groups {
-        let (mut of_state, mut count) = (vec![NOWHERE; self.0.len()], 0);
-        for &state in states {
-            let root = self.root(state as usize);
-            if of_state[root] == NOWHERE {
-                of_state[root] = count;
+    /// Numbers the groups as they first appear among `nodes`.
+    pub fn groups(&mut self, nodes: &[u32]) -> Groups {
+        let (mut of_node, mut count) = (vec![NOWHERE; self.0.len()], 0);
+        for &node in nodes {
+            let root = self.root(node as usize);
+            if of_node[root] == NOWHERE {
+                of_node[root] = count;
                 count += 1;
             }
-            of_state[state as usize] = of_state[root];
+            of_node[node as usize] = of_node[root];
         }
         let members =
-            Lists::group(count as usize, states.iter().map(|&s| (of_state[s as usize] as usize, s)));
-        Groups { members, of_state }
+            Csr::group(count as usize, nodes.iter().map(|&node| (of_node[node as usize] as usize, node)));
+        Groups { members, of_node }
     }
 }
 
 impl Groups {
-    pub fn nodes(&self) -> Nodes<'_> {
-        Nodes { members: &self.members, of_state: &self.of_state }
+    /// A group for each of `nodes`, out of `count`.
+    pub fn singles(count: usize, nodes: &[u32]) -> Self {
+        let mut groups = Self { members: Csr::default(), of_node: vec![NOWHERE; count] };
+        groups.replace_by_singles(nodes.to_vec());
+        groups
     }
 
-    pub fn of(&self, state: usize) -> usize {
-        self.of_state[state] as usize
+    /// The same, in time that does not depend on the nodes that take no part.
+    pub fn replace_by_singles(&mut self, nodes: Vec<u32>) {
+        self.members.items.iter().for_each(|&node| self.of_node[node as usize] = NOWHERE);
+        nodes.iter().zip(0..).for_each(|(&node, group)| self.of_node[node as usize] = group);
+        self.members = Csr { bounds: (0..=nodes.len() as u32).collect(), items: nodes };
+    }
+
+    #[inline]
+    pub fn of(&self, node: usize) -> usize {
+        self.of_node[node] as usize
     }
 }

@@ -1,27 +1,36 @@
 //! The table's links, renumbered in the order that value spreads and grouped for scheduling.
 
-use gridworld_core::{Row, Table};
+use gridworld_core::{Row, Target};
 use rayon::prelude::*;
 
-use crate::lists::Lists;
-use crate::plan::order::Order;
+use crate::csr::Csr;
+use crate::plan::graph::Order;
+use crate::plan::mdp::Mdp;
 
-/// States that are marked as changed, and swept, together.
+/// States that are marked as changed, and swept, together: enough to make the marking cheap, and few enough
+/// to follow a narrow band.
 pub(super) const CHUNK: usize = 16;
-/// Chunks that are skipped together when none is marked, and that threads hand over together.
+/// Chunks that are skipped together when none is marked, and that threads hand over together. Their values
+/// fill a page of memory.
 pub(super) const PAGE: usize = 32;
 /// A long, thin world takes several distances per pass, so that finding marked chunks stays cheap.
 const MOST_PASSES: usize = 16_384;
+/// A link that reads this many passes ahead closes a long loop. The band that is still settling is narrower.
+const FAR_AHEAD: usize = 64;
 
 pub(in crate::plan) struct Layout {
-    /// Each position's successors, four at a time, padded with itself.
-    pub(super) links: Lists<[u32; 4]>,
+    /// Each position's successors, four at a time, padded with itself. A chance node lists none.
+    pub(super) links: Csr<[u32; 4]>,
     /// Narrower rows are padded to this many fours, so that the loop over them is predictable.
     usual_quads: usize,
     /// The fours that every position has, or 0 if they differ.
     pub(super) even_quads: usize,
-    /// For each chunk, the chunks whose backups read it.
-    pub(super) readers: Lists<u32>,
+    pub(super) most_quads: usize,
+    /// The positions of chance nodes, and of chunks that are read from far behind. Passes do not follow up changes
+    /// to those reads.
+    pub(super) held: Vec<u32>,
+    /// For each chunk, the chunks whose backups read it, but for those far behind.
+    pub(super) readers: Csr<u32>,
     /// For each page, the first and last page linked with it or with one further out from those.
     pub(super) reach: Vec<(u32, u32)>,
     /// How many chunks each pass covers.
@@ -29,13 +38,14 @@ pub(in crate::plan) struct Layout {
 }
 
 impl Layout {
-    pub fn new(table: &Table, order: &Order) -> Self {
-        let count = order.states.len();
-        let needed = |row: Row<'_>| row.successors().len().div_ceil(4).max(1);
-        let usual_quads = needed(table.row(order.states.get(count / 2).map_or(0, |&state| state as usize)))
-            .max(table.actions().len() / 4)
-            .min(4);
-        let quads: Vec<u32> = table.rows().map(|row| needed(row).max(usual_quads) as u32).collect();
+    pub fn new(mdp: &Mdp, order: &Order) -> Self {
+        let (table, count) = (&mdp.table, order.nodes.len());
+        let needed = |successors: &[Target]| successors.len().div_ceil(4).max(1);
+        let middle = order.nodes.get(count / 2).map_or(&[][..], |&node| successors(mdp, node as usize));
+        // Padding every row to more than sixteen links would cost more than it saves.
+        let usual_quads = needed(middle).max(table.actions().len() / 4).min(4);
+        let quads: Vec<u32> =
+            table.rows().map(|row| needed(row.successors()).max(usual_quads) as u32).collect();
         let mut bounds = Vec::with_capacity(count + 1);
         bounds.push(0);
         let even_quads =
@@ -43,8 +53,12 @@ impl Layout {
         if even_quads > 0 {
             bounds.extend((1..=count).map(|position| (position * usual_quads) as u32));
         } else {
-            bounds.extend(order.states.iter().scan(0, |total, &state| {
-                *total += quads[table.row_id(state as usize)];
+            bounds.extend(order.nodes.iter().scan(0, |total, &node| {
+                *total += if mdp.is_chance(node as usize) {
+                    usual_quads as u32
+                } else {
+                    quads[table.row_id(node as usize)]
+                };
                 Some(*total)
             }));
         }
@@ -58,7 +72,7 @@ impl Layout {
                 (first, rest.split_off_mut(..size as usize).expect("the bounds add up"))
             })
             .collect();
-        let fill = |(first, links)| link_part(table, order, &bounds, first, links);
+        let fill = |(first, links)| link_part(mdp, order, &bounds, first, links);
         let reads: Vec<_> = if count > PART {
             parts.into_par_iter().map(fill).collect()
         } else {
@@ -66,10 +80,29 @@ impl Layout {
         };
 
         let chunks = count.div_ceil(CHUNK);
-        let readers =
-            Lists::group(chunks, reads.iter().flatten().map(|&(read, reader)| (read as usize, reader)));
-        let (reach, frontiers) = (reach(&readers), frontiers(order, chunks));
-        Self { links: Lists { bounds, items }, usual_quads, even_quads, readers, reach, frontiers }
+        let (frontiers, reads) = (frontiers(order, chunks), reads.iter().flatten().copied());
+        let mut pass_of = Vec::with_capacity(chunks);
+        frontiers.iter().enumerate().for_each(|(pass, &end)| pass_of.resize(end as usize, pass));
+        let is_far =
+            |&(read, reader): &(u32, u32)| pass_of[read as usize] > pass_of[reader as usize] + FAR_AHEAD;
+        let mut far: Vec<u32> = reads.clone().filter(is_far).map(|(read, _)| read).collect();
+        far.sort_unstable();
+        far.dedup();
+        let far =
+            far.iter().flat_map(|chunk| chunk * CHUNK as u32..((chunk + 1) * CHUNK as u32).min(count as u32));
+        Self {
+            links: Csr { bounds, items },
+            usual_quads,
+            even_quads,
+            most_quads: quads.iter().copied().max().unwrap_or(1) as usize,
+            held: far.chain(table.chance_nodes().map(|node| order.positions[node])).collect(),
+            readers: Csr::group(
+                chunks,
+                reads.clone().filter(|pair| !is_far(pair)).map(|(read, reader)| (read as usize, reader)),
+            ),
+            reach: reach(chunks, reads),
+            frontiers,
+        }
     }
 
     pub(super) fn quads(&self, row: Row<'_>) -> usize {
@@ -77,30 +110,34 @@ impl Layout {
     }
 }
 
-/// Positions that one thread links at a time.
+fn successors(mdp: &Mdp, node: usize) -> &[Target] {
+    mdp.row(node).map_or(&[], Row::successors)
+}
+
+/// Positions that one thread links at a time: as many as are worth waking it for.
 const PART: usize = 512 * CHUNK;
 
 /// Fills in the links of the positions from `first`, and returns pairs of a chunk and one that reads it.
 fn link_part(
-    table: &Table,
+    mdp: &Mdp,
     order: &Order,
     bounds: &[u32],
     first: usize,
     links: &mut [[u32; 4]],
 ) -> Vec<(u32, u32)> {
-    let end = (first + PART).min(order.states.len());
+    let end = (first + PART).min(order.nodes.len());
     let range = |from: usize, to: usize| {
         (bounds[from] - bounds[first]) as usize..(bounds[to] - bounds[first]) as usize
     };
     for position in first..end {
         let (state, slots) =
-            (order.states[position] as usize, links[range(position, position + 1)].as_flattened_mut());
+            (order.nodes[position] as usize, links[range(position, position + 1)].as_flattened_mut());
         slots.as_chunks_mut().0.iter_mut().for_each(|quad| *quad = [position as u32; 4]);
-        for (slot, target) in slots.iter_mut().zip(table.row(state).successors()) {
+        for (slot, target) in slots.iter_mut().zip(successors(mdp, state)) {
             *slot = order.positions[target.from(state)];
         }
     }
-    // The last reader of each chunk, hashed small: a collision only repeats a pair.
+    // The last reader of each chunk, in 64 slots by Fibonacci hashing: a collision only repeats a pair.
     let mut seen = [(u32::MAX, 0); 64];
     let mut reads = Vec::with_capacity((end - first) / 2 + 4);
     let mut fresh = Vec::new();
@@ -120,15 +157,13 @@ fn link_part(
     reads
 }
 
-fn reach(readers: &Lists<u32>) -> Vec<(u32, u32)> {
-    let mut reach: Vec<_> = (0..readers.len().div_ceil(PAGE) as u32).map(|page| (page, page)).collect();
-    for (chunk, readers) in readers.iter().enumerate() {
-        for &reader in readers {
-            let (near, far) = (chunk.min(reader as usize) / PAGE, chunk.max(reader as usize) / PAGE);
-            reach[far].0 = reach[far].0.min(near as u32);
-            reach[near].1 = reach[near].1.max(far as u32);
-        }
-    }
+fn reach(chunks: usize, reads: impl Iterator<Item = (u32, u32)>) -> Vec<(u32, u32)> {
+    let mut reach: Vec<_> = (0..chunks.div_ceil(PAGE) as u32).map(|page| (page, page)).collect();
+    reads.for_each(|(read, reader)| {
+        let (near, far) = (read.min(reader) as usize / PAGE, read.max(reader) as usize / PAGE);
+        reach[far].0 = reach[far].0.min(near as u32);
+        reach[near].1 = reach[near].1.max(far as u32);
+    });
     for page in 1..reach.len() {
         reach[page].1 = reach[page].1.max(reach[page - 1].1);
         let mirrored = reach.len() - 1 - page;

@@ -7,15 +7,28 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI32, AtomicU64};
 
-use super::kernel::{Change, load};
+use super::values::{Change, load};
 
+// A chunk earns credit by creeping and loses it by swinging, and overshoots in proportion to what it has. These
+// figures were tuned on lakes, windy grids and grids with bonuses. They affect only speed, never a bound.
+
+/// A chunk starts in debt, so one that settles within the usual band of some twenty passes never overshoots.
 const FIRST_CREDIT: i32 = -15;
+/// A chunk that has swung often can still earn its way back within a lake's hundreds of passes.
 const LEAST_CREDIT: i32 = -50;
+/// With the next, this allows half as much again as a backup asks. More makes lopsided moves diverge.
 const MOST_CREDIT: i32 = 25;
-const DROP: i32 = 2;
-const GROWTH: f64 = 1.2;
 const OVERSHOOT_PER_CREDIT: f64 = 0.02;
+/// The credit lost by a swing. It far outweighs a creep, since overshooting does more harm than it saves.
 const PENALTY: i32 = 10;
+/// How far a swing while overshooting lowers the ceiling: a dozen of them end the overshooting for good.
+const CEILING_DROP: i32 = 2;
+/// A change that grows by this factor while overshooting is the start of a swing.
+const GROWING: f64 = 1.2;
+/// A chunk swings unless its rises and falls net to this share of the larger.
+const ONE_WAY: f64 = 0.9;
+/// A change that keeps this share of the last one is creeping. Faster decay needs no help.
+const CREEPING: f64 = 0.8;
 
 /// Atomic only so that passes on several threads can share it; one pass at a time uses it.
 pub(super) struct Momentum {
@@ -61,12 +74,12 @@ impl Momentum {
     pub fn observe(&self, change: Change) {
         let (now, last) = (change.rise + change.fall, load(&self.last_change));
         let credit = self.credit.load(Relaxed);
-        let grows = (now.abs() > GROWTH * last.abs()) & (credit > 0);
-        let swings = (now * last < 0.0) | (now.abs() < 0.9 * change.size()) | grows;
-        let creeps = now.abs() > 0.8 * last.abs();
+        let grows = (now.abs() > GROWING * last.abs()) & (credit > 0);
+        let swings = (now * last < 0.0) | (now.abs() < ONE_WAY * change.size()) | grows;
+        let creeps = now.abs() > CREEPING * last.abs();
         let earned = if swings { -PENALTY } else { 2 * i32::from(creeps) - 1 };
         // Each swing while overshooting lowers the ceiling for good, so trouble ends in plain sweeps.
-        let ceiling = self.ceiling.load(Relaxed) - DROP * i32::from(swings & (credit > 0));
+        let ceiling = self.ceiling.load(Relaxed) - CEILING_DROP * i32::from(swings & (credit > 0));
         self.ceiling.store(ceiling, Relaxed);
         self.credit.store((credit + earned).max(LEAST_CREDIT).min(ceiling), Relaxed);
         self.last_change.store(now.to_bits(), Relaxed);

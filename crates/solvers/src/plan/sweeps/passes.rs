@@ -9,12 +9,18 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use fearless_simd::Simd;
 
-use super::kernel::{Blocks, Values, load, with_kernel};
+use super::blocks::Blocks;
+use super::kernel::with_kernel;
 use super::layout::{CHUNK, Layout, PAGE};
 use super::momentum::Momentum;
+use super::values::{Values, load};
 
 /// With fewer pages than this, passes are too short to overlap.
 const PAGES_FOR_THREADS: usize = 256;
+/// A band is seldom wide enough for more passes than this to overlap.
+const MOST_THREADS: usize = 8;
+/// The pass before is usually a page away, which takes about as long as this many spins.
+const SPINS: u64 = 200;
 const UNKNOWN: usize = usize::MAX;
 
 /// On a cache line of its own, since threads at work on nearby pages mark them constantly.
@@ -24,14 +30,14 @@ struct PageMark(AtomicBool);
 
 /// What a pass tells the next one.
 #[repr(align(128))]
-struct Progress {
+struct Handover {
     /// The pages before this one are done.
     page: AtomicUsize,
     /// No page before this one is left marked.
     first_marked: AtomicUsize,
 }
 
-impl Progress {
+impl Handover {
     fn new(page: usize, first_marked: usize) -> Self {
         Self { page: page.into(), first_marked: first_marked.into() }
     }
@@ -41,40 +47,58 @@ fn wait_for(signal: &AtomicUsize, ready: impl Fn(usize) -> bool) -> usize {
     for spins in 0u64.. {
         match signal.load(Acquire) {
             value if ready(value) => return value,
-            _ if spins < 200 => std::hint::spin_loop(),
+            _ if spins < SPINS => std::hint::spin_loop(),
             _ => std::thread::yield_now(),
         }
     }
     unreachable!("the range has no end")
 }
 
+#[inline(never)]
 fn snapshot(values: &Values) -> [f64; CHUNK] {
     std::array::from_fn(|at| values.get(at).map_or(0.0, load))
 }
 
-/// Whether any value has changed by more than `share` of itself, or of the least number with all its digits.
-fn any_moved(before: &[f64; CHUNK], values: &Values, share: f64) -> bool {
-    let moved = |(old, new): (&f64, f64)| (new - old).abs() / share > new.abs().max(f64::MIN_POSITIVE);
-    before.iter().zip(values.iter().map(load)).any(moved)
+/// The change in a value that makes its chunk mark its readers.
+#[derive(Clone, Copy)]
+pub(super) enum Threshold {
+    Absolute(f64),
+    /// A share of the value itself, or of the least number with all its digits.
+    Relative(f64),
+}
+
+impl Threshold {
+    #[inline]
+    pub fn is_passed(self, old: f64, new: f64) -> bool {
+        match self {
+            Self::Absolute(most) => (new - old).abs() > most,
+            Self::Relative(share) => (new - old).abs() * share.recip() > new.abs().max(f64::MIN_POSITIVE),
+        }
+    }
+
+    /// Kept out of line, so that each shape of the kernel does not have its own copy.
+    #[inline(never)]
+    fn is_passed_by_any(self, before: &[f64; CHUNK], values: &Values) -> bool {
+        before.iter().zip(values).any(|(&old, new)| self.is_passed(old, load(new)))
+    }
 }
 
 pub(super) struct Passes<'s> {
     layout: &'s Layout,
     blocks: &'s Blocks,
     values: &'s Values,
-    /// A chunk that changes by more than this marks its readers.
-    pub threshold: f64,
-    /// If set, a chunk marks its readers when any value changes by more than this share of itself instead.
-    pub relative_threshold: Option<f64>,
+    pub threshold: Threshold,
     momenta: Vec<Momentum>,
     marked_chunks: Vec<AtomicBool>,
     marked_pages: Vec<PageMark>,
+    /// The passes since the start or the last restart, and the backups that they made.
     done: usize,
+    spent: u64,
     first_marked: usize,
 }
 
 impl<'s> Passes<'s> {
-    pub fn new(layout: &'s Layout, blocks: &'s Blocks, values: &'s Values, threshold: f64) -> Self {
+    pub fn new(layout: &'s Layout, blocks: &'s Blocks, values: &'s Values, threshold: Threshold) -> Self {
         fn blank<T: Default>(count: usize) -> Vec<T> {
             std::iter::repeat_with(T::default).take(count).collect()
         }
@@ -84,29 +108,30 @@ impl<'s> Passes<'s> {
             blocks,
             values,
             threshold,
-            relative_threshold: None,
             momenta: blank(layout.readers.len()),
             marked_chunks,
             marked_pages,
             done: 0,
+            spent: 0,
             first_marked: 0,
         }
     }
 
     #[inline(always)]
-    pub fn mark(&self, chunk: usize) {
+    fn mark(&self, chunk: usize) {
         self.marked_chunks[chunk].store(true, Relaxed);
         self.marked_pages[chunk / PAGE].0.store(true, Relaxed);
     }
 
-    /// Makes the next pass look at every page.
-    pub fn rewind(&mut self) {
+    /// Makes the next pass back up `chunks`.
+    pub fn revisit(&mut self, chunks: impl Iterator<Item = usize>) {
+        chunks.for_each(|chunk| self.mark(chunk));
         self.first_marked = 0;
     }
 
     /// Makes the passes spread out from the rewards again, and visit every chunk on the way.
     pub fn restart(&mut self) {
-        (self.done, self.first_marked) = (0, 0);
+        (self.done, self.spent, self.first_marked) = (0, 0, 0);
     }
 
     /// Whether every chunk has been reached and none is marked.
@@ -120,8 +145,12 @@ impl<'s> Passes<'s> {
         passes.checked_sub(1).map_or(0, |pass| frontiers[pass.min(frontiers.len() - 1)] as usize)
     }
 
-    /// The most backups that the next pass can make.
-    pub fn next_size(&self) -> u64 {
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    /// The positions that the next pass reaches, and so the most backups that it can make.
+    pub fn reached(&self) -> u64 {
         (self.frontier(self.done + 1) * CHUNK).min(self.values.len()) as u64
     }
 
@@ -129,46 +158,50 @@ impl<'s> Passes<'s> {
     pub fn run(&mut self, count: usize) -> u64 {
         let threads =
             if self.marked_pages.len() < PAGES_FOR_THREADS { 1 } else { rayon::current_num_threads() };
-        let backups = AtomicU64::new(0);
+        let mut backups = AtomicU64::new(0);
         if threads.min(count) == 1 {
-            with_kernel!(self.blocks, self.layout, simd, WIDTH, QUADS => for pass in self.done..self.done + count {
-                let (before, own) = (Progress::new(UNKNOWN, self.first_marked), Progress::new(0, UNKNOWN));
-                backups.store(backups.load(Relaxed) + self.pass::<_, WIDTH, QUADS>(simd, pass, &before, &own), Relaxed);
+            for pass in self.done..self.done + count {
+                let (before, own) = (Handover::new(UNKNOWN, self.first_marked), Handover::new(0, UNKNOWN));
+                *backups.get_mut() += self.pass(pass, &before, &own);
                 self.first_marked = own.first_marked.into_inner();
                 if self.first_marked >= self.marked_pages.len() && pass >= self.layout.frontiers.len() {
                     break;
                 }
-            });
+            }
         } else {
-            let first = Progress::new(UNKNOWN, self.first_marked);
-            let progress: Vec<_> =
-                [first].into_iter().chain((0..count).map(|_| Progress::new(0, UNKNOWN))).collect();
+            let first = Handover::new(UNKNOWN, self.first_marked);
+            let handovers: Vec<_> =
+                [first].into_iter().chain((0..count).map(|_| Handover::new(0, UNKNOWN))).collect();
             let claimed = AtomicUsize::new(0);
             // A pass waits only for one that is already running, so a helper that never starts blocks nothing.
-            let work = || {
-                with_kernel!(self.blocks, self.layout, simd, WIDTH, QUADS => loop {
-                    let at = claimed.fetch_add(1, Relaxed);
-                    let Some([before, own]) = progress.get(at..at + 2) else { break };
-                    backups.fetch_add(self.pass::<_, WIDTH, QUADS>(simd, self.done + at, before, own), Relaxed);
-                })
+            let work = || loop {
+                let at = claimed.fetch_add(1, Relaxed);
+                let Some([before, own]) = handovers.get(at..at + 2) else { break };
+                backups.fetch_add(self.pass(self.done + at, before, own), Relaxed);
             };
             rayon::in_place_scope(|scope| {
-                (1..threads.min(8)).for_each(|_| scope.spawn(|_| work()));
+                (1..threads.min(MOST_THREADS)).for_each(|_| scope.spawn(|_| work()));
                 work();
             });
-            self.first_marked = progress[count].first_marked.load(Relaxed);
+            self.first_marked = handovers[count].first_marked.load(Relaxed);
         }
         self.done += count;
+        self.spent += *backups.get_mut();
         backups.into_inner()
     }
 
+    /// Makes one pass, never overtaking the one `before`, and returns how many backups it made.
+    fn pass(&self, pass: usize, before: &Handover, own: &Handover) -> u64 {
+        with_kernel!(self.pass_with(pass, before, own))
+    }
+
     #[inline(always)]
-    fn pass<S: Simd, const WIDTH: usize, const QUADS: usize>(
+    fn pass_with<S: Simd, const WIDTH: usize, const QUADS: usize>(
         &self,
         simd: S,
         pass: usize,
-        before: &Progress,
-        own: &Progress,
+        before: &Handover,
+        own: &Handover,
     ) -> u64 {
         let (known, frontier) = (self.frontier(pass), self.frontier(pass + 1));
         let first_marked = wait_for(&before.first_marked, |page| page != UNKNOWN);
@@ -198,7 +231,7 @@ impl<'s> Passes<'s> {
                 backups += positions.len() as u64;
                 let overshoot = self.momenta[chunk].overshoot();
                 let values = &self.values[positions.clone()];
-                let before = self.relative_threshold.map(|share| (share, snapshot(values)));
+                let old = matches!(self.threshold, Threshold::Relative(_)).then(|| snapshot(values));
                 let change = self.blocks.back_up::<S, WIDTH, QUADS>(
                     simd,
                     self.layout,
@@ -207,9 +240,9 @@ impl<'s> Passes<'s> {
                     Some(overshoot),
                 );
                 self.momenta[chunk].observe(change);
-                let has_moved = match &before {
-                    None => change.size() > self.threshold,
-                    Some((share, before)) => any_moved(before, values, *share),
+                let has_moved = match &old {
+                    None => self.threshold.is_passed(0.0, change.size()),
+                    Some(old) => self.threshold.is_passed_by_any(old, values),
                 };
                 if has_moved {
                     if overshoot.is_on() {

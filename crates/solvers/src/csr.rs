@@ -1,16 +1,22 @@
-//! Many short lists in two allocations.
+//! Many short lists in two allocations, as the rows of a compressed sparse row matrix are kept.
 
 use std::ops::Index;
 
 /// A list of lists, stored end to end.
 #[derive(Clone, Debug)]
-pub(crate) struct Lists<T> {
+pub(crate) struct Csr<T> {
     /// Where each list starts in `items`, and then where the last one ends.
     pub bounds: Vec<u32>,
     pub items: Vec<T>,
 }
 
-impl<T> Lists<T> {
+impl<T> Default for Csr<T> {
+    fn default() -> Self {
+        Self::with_capacity(0, 0)
+    }
+}
+
+impl<T> Csr<T> {
     pub fn with_capacity(lists: usize, items: usize) -> Self {
         let mut bounds = Vec::with_capacity(lists + 1);
         bounds.push(0);
@@ -43,7 +49,18 @@ impl<T> Lists<T> {
     }
 }
 
-impl<T: Copy + Default> Lists<T> {
+impl Csr<u32> {
+    /// The list that holds each number below `count`.
+    pub fn list_of_each(&self, count: usize) -> Vec<u32> {
+        let mut lists = vec![0; count];
+        self.iter()
+            .zip(0..)
+            .for_each(|(items, list)| items.iter().for_each(|&item| lists[item as usize] = list));
+        lists
+    }
+}
+
+impl<T: Copy + Default> Csr<T> {
     /// Sorts `(list, item)` pairs into `count` lists, keeping their order.
     pub fn group(count: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) -> Self {
         let mut bounds = vec![0u32; count + 2];
@@ -61,7 +78,7 @@ impl<T: Copy + Default> Lists<T> {
     }
 }
 
-impl<T> Index<usize> for Lists<T> {
+impl<T> Index<usize> for Csr<T> {
     type Output = [T];
 
     #[inline]

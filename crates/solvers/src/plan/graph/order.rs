@@ -1,24 +1,23 @@
 //! The order in which value spreads: outward from where reward is to be had.
 //!
-//! It is a breadth-first search backwards from every state that can end the episode or is paid well.
+//! It is a breadth-first search backwards from every state that can end the episode or is paid well. It passes
+//! through a chance node only when nothing else is left: one landing beside the goal makes no jump a shortcut.
 
 use gridworld_core::{Outcome, Row, Table};
 
-use super::graph::Graph;
-use super::rewards::mean_reward;
+use super::search::Graph;
 use crate::linear::CANCELLING;
+use crate::plan::mdp::NOWHERE;
+use crate::plan::rewards::mean_reward;
 
-/// The position of states that are not active.
-pub(super) const NOWHERE: u32 = u32::MAX;
-
-pub(super) struct Order {
-    /// The active states, nearest to reward first.
-    pub states: Vec<u32>,
-    /// Each state's place in `states`.
+pub(in crate::plan) struct Order {
+    /// The active nodes, nearest to reward first.
+    pub nodes: Vec<u32>,
+    /// Each node's place in `nodes`, or [`NOWHERE`].
     pub positions: Vec<u32>,
-    /// Where each distance ends in `states`.
+    /// Where each distance ends in `nodes`.
     pub level_ends: Vec<u32>,
-    /// How many of `states` can reach an ending or an unusually good reward. They come first.
+    /// How many of `nodes` can reach an ending or an unusually good reward. They come first.
     pub connected: usize,
     /// The reward per step that most states can get.
     pub typical_reward: f64,
@@ -31,11 +30,12 @@ pub(super) struct Order {
 
 /// A source that only starts once everything nearer is ordered.
 const LAST: u32 = u32::MAX - 1;
+/// The delay of a state that is no source at all.
 const NO_SOURCE: u32 = u32::MAX;
 
 impl Order {
-    pub fn new(graph: &Graph<'_>) -> Self {
-        let table = graph.table;
+    pub fn new(graph: Graph<'_>) -> Self {
+        let table = &*graph.mdp.table;
         let best_reward = |row: Row<'_>| {
             (0..table.actions().len())
                 .map(|action| mean_reward(row.outcomes(action)))
@@ -50,40 +50,35 @@ impl Order {
         sources.sort_by_key(|&(delay, _)| delay);
         let mut sources = sources.into_iter().chain(active.map(|state| (NO_SOURCE, state as u32))).peekable();
 
-        let mut positions = vec![NOWHERE; table.states()];
-        // One spare slot lets the search write before it knows whether a state is new.
-        let mut states = vec![0; table.states() + 1];
-        let mut level_ends = Vec::with_capacity(16);
-        let (mut head, mut tail, mut level, mut connected) = (0, 0, 0, None);
-        let mut levels = Vec::with_capacity(16);
-        let mut visit = |states: &mut [u32], tail: &mut usize, state: u32| {
-            let old = positions[state as usize];
-            states[*tail] = state;
-            positions[state as usize] = old.min(*tail as u32);
-            *tail += usize::from(old == NOWHERE);
-        };
+        let mut search = Search::new(graph);
+        let (mut level_ends, mut levels) = (Vec::with_capacity(16), Vec::with_capacity(16));
+        let (mut head, mut level, mut connected) = (0, 0, None);
         loop {
-            if head == tail {
+            if head == search.tail {
+                search.admit_chance_nodes();
+            }
+            if head == search.tail {
                 let Some((delay, state)) = sources.next() else { break };
                 level = delay.min(LAST);
-                connected = connected.or((delay == NO_SOURCE).then_some(tail));
-                visit(&mut states, &mut tail, state);
+                connected = connected.or((delay == NO_SOURCE).then_some(search.tail));
+                search.visit(state as usize);
             }
             while let Some((_, state)) = sources.next_if(|&(delay, _)| delay <= level) {
-                visit(&mut states, &mut tail, state);
+                search.visit(state as usize);
             }
-            let end = tail;
+            let end = search.tail;
             for at in head..end {
-                graph
-                    .predecessors
-                    .each(states[at] as usize, |before| visit(&mut states, &mut tail, before as u32));
+                graph.predecessors.each(search.nodes[at] as usize, |before| search.visit(before));
             }
-            level_ends.extend((end > head).then_some(end as u32));
-            levels.extend((end > head).then_some(level));
+            if end > head {
+                level_ends.push(end as u32);
+                levels.push(level);
+            }
             head = end;
             level = (level + 1).min(LAST);
         }
-        states.truncate(tail);
+        let Search { mut nodes, positions, tail, .. } = search;
+        nodes.truncate(tail);
         let connected = connected.unwrap_or(tail);
 
         let nearest_start = table.starts().iter().map(|&start| positions[start as usize]).min();
@@ -93,7 +88,62 @@ impl Order {
             .map(|level| best_gain * libm::pow(table.gamma(), level.into()));
         let only_endings = (table.rows().zip(delays))
             .all(|(row, delay)| delay == NO_SOURCE || row.all_outcomes().iter().any(Outcome::ends));
-        Self { states, positions, level_ends, connected, typical_reward, start_prospect, only_endings }
+        Self { nodes, positions, level_ends, connected, typical_reward, start_prospect, only_endings }
+    }
+}
+
+/// The nodes that the search has found.
+struct Search<'g> {
+    graph: Graph<'g>,
+    /// Those before `tail`, in order.
+    nodes: Vec<u32>,
+    tail: usize,
+    positions: Vec<u32>,
+    /// Whether each chance node is still held back, and how many of `nodes` have been tried as its landings.
+    is_held: Vec<bool>,
+    tried: usize,
+}
+
+impl<'g> Search<'g> {
+    fn new(graph: Graph<'g>) -> Self {
+        let (states, count) = (graph.mdp.table.states(), graph.mdp.nodes());
+        // Chance nodes seem to have a position already, so visits pass them by.
+        let mut positions = vec![NOWHERE; count];
+        positions[states..].fill(0);
+        // One spare slot lets the search write before it knows whether a node is new.
+        Self {
+            graph,
+            nodes: vec![0; count + 1],
+            tail: 0,
+            positions,
+            is_held: vec![true; count - states],
+            tried: 0,
+        }
+    }
+
+    /// Branch-free, because whether a node is new cannot be predicted.
+    #[inline(always)]
+    fn visit(&mut self, node: usize) {
+        let old = self.positions[node];
+        self.nodes[self.tail] = node as u32;
+        self.positions[node] = old.min(self.tail as u32);
+        self.tail += usize::from(old == NOWHERE);
+    }
+
+    /// Visits the chance nodes that have a landing among the nodes found.
+    #[inline]
+    fn admit_chance_nodes(&mut self) {
+        let (graph, states) = (self.graph, self.graph.mdp.table.states());
+        for at in
+            std::mem::replace(&mut self.tried, self.tail)..if self.is_held.is_empty() { 0 } else { self.tail }
+        {
+            graph.predecessors.each(self.nodes[at] as usize, |before| {
+                if before >= states && std::mem::take(&mut self.is_held[before - states]) {
+                    self.positions[before] = NOWHERE;
+                    self.visit(before);
+                }
+            });
+        }
     }
 }
 

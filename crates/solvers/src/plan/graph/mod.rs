@@ -1,0 +1,11 @@
+//! Questions that depend only on which transitions are possible.
+
+mod end_components;
+mod order;
+mod predecessors;
+mod search;
+
+pub(super) use end_components::EndComponents;
+pub(super) use order::Order;
+pub(super) use predecessors::Predecessors;
+pub(super) use search::{Graph, best_scoring, fill_gaps};

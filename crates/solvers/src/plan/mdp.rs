@@ -1,0 +1,161 @@
+//! The table as planners walk it.
+//!
+//! A *node* is a state, or one of the table's chance nodes. A chance node has one action, which draws a landing
+//! and takes no time: it pays nothing, is not discounted and is no step. So a wide jump costs its jumps plus its
+//! landings, and most code need not tell the two kinds apart.
+
+use std::sync::Arc;
+
+use gridworld_core::{Action, ActionSet, Outcome, Policy, Row, Table, Target};
+
+use super::cached::Cached;
+use super::rewards::{mean_reward, mixed_outcomes};
+use crate::Progress;
+use crate::csr::Csr;
+use crate::linear::{Amounts, Chain, Dissection, Needs, TooLarge};
+
+/// Stands for no node, or no place in a list of them.
+pub(super) const NOWHERE: u32 = u32::MAX;
+/// The most memory that the dense parts of one elimination may take. A grid of 16 million cells needs about
+/// this much to keep every value.
+const ELIMINATION_BYTES: u64 = 12 << 30;
+/// The most outcomes that are spelled out one by one, for elimination or policy iteration. Each takes 16 bytes
+/// in each of a few lists, and the lists' 32-bit bounds stay safe.
+pub(super) const MOST_LINKS: usize = 1 << 28;
+/// With fewer states than this, finding an order of elimination takes no time worth saving.
+const SHARE_DISSECTION_FROM: usize = 256;
+
+pub(super) struct Mdp {
+    pub table: Arc<Table>,
+    pub progress: Arc<Progress>,
+    /// The outcomes of each chance node.
+    draws: Vec<Vec<Outcome>>,
+    dissection: Cached<Option<Dissection>>,
+}
+
+impl Mdp {
+    pub fn new(table: Arc<Table>) -> Self {
+        let draw = |node: usize| {
+            let probability = 1.0 / table.landings(node).len() as f64;
+            let outcome = |&landing: &u32| Outcome {
+                probability,
+                reward: 0.0,
+                target: Target::fixed(landing),
+                ending: None,
+                taken: Action::Stay,
+            };
+            table.landings(node).iter().map(outcome).collect()
+        };
+        let draws = table.chance_nodes().map(draw).collect();
+        Self { table, progress: Arc::default(), draws, dissection: Cached::default() }
+    }
+
+    #[inline]
+    pub fn nodes(&self) -> usize {
+        self.table.states() + self.draws.len()
+    }
+
+    #[inline]
+    pub fn is_chance(&self, node: usize) -> bool {
+        node >= self.table.states()
+    }
+
+    #[inline]
+    pub fn is_active(&self, node: usize) -> bool {
+        self.is_chance(node) || self.table.is_active(node)
+    }
+
+    #[inline]
+    pub fn actions_in(&self, node: usize) -> ActionSet {
+        if self.is_chance(node) { ActionSet::only(0) } else { self.table.actions_in(node) }
+    }
+
+    /// The row of a state.
+    #[inline]
+    pub fn row(&self, node: usize) -> Option<Row<'_>> {
+        (!self.is_chance(node)).then(|| self.table.row(node))
+    }
+
+    #[inline]
+    pub fn outcomes(&self, node: usize, action: usize) -> &[Outcome] {
+        self.row(node).map_or_else(|| &self.draws[node - self.table.states()][..], |row| row.outcomes(action))
+    }
+
+    /// The outcomes of all of `actions`.
+    #[inline]
+    pub fn outcomes_of(&self, node: usize, actions: ActionSet) -> impl Iterator<Item = &Outcome> + Clone {
+        actions.iter().flat_map(move |action| self.outcomes(node, action))
+    }
+
+    /// Calls `visit` with each outcome of following `policy` from `node`, and its chance.
+    #[inline]
+    pub fn follow(&self, policy: &Policy, node: usize, mut visit: impl FnMut(f64, &Outcome)) {
+        match self.row(node) {
+            Some(row) => mixed_outcomes(row, policy.chances(node)).for_each(|(chance, o)| visit(chance, o)),
+            None => self.outcomes(node, 0).iter().for_each(|outcome| visit(outcome.probability, outcome)),
+        }
+    }
+
+    #[inline]
+    pub fn mean_reward(&self, node: usize, action: usize) -> f64 {
+        self.row(node).map_or(0.0, |row| mean_reward(row.outcomes(action)))
+    }
+
+    /// What follows an action in `node` is worth this much of itself.
+    #[inline]
+    pub fn discount(&self, node: usize) -> f64 {
+        if self.is_chance(node) { 1.0 } else { self.table.gamma() }
+    }
+
+    /// Adds the chance nodes' only action to sets that are by state.
+    pub fn by_node(&self, mut sets: Vec<ActionSet>) -> Vec<ActionSet> {
+        sets.resize(self.nodes(), ActionSet::only(0));
+        sets
+    }
+
+    /// Whether every outcome of every node can be spelled out.
+    pub fn can_be_spelled_out(&self) -> bool {
+        let outcomes = (0..self.table.states()).map(|state| self.table.row(state).all_outcomes().len());
+        outcomes.chain(self.draws.iter().map(Vec::len)).sum::<usize>() <= MOST_LINKS
+    }
+
+    /// Totals a chain on some of the nodes, of which the first `wanted` are read.
+    ///
+    /// `places` gives each node's place in the chain, or [`NOWHERE`]. Nodes may share a place if they are
+    /// connected. A chain on most of the nodes is eliminated in an order that is found just once, since learners
+    /// have thousands of policies judged on one world, and policy iteration evaluates dozens.
+    pub fn accumulate(
+        &self,
+        chain: &Chain,
+        systems: &mut [Amounts],
+        places: &[u32],
+        wanted: usize,
+    ) -> Result<(), TooLarge> {
+        let states = self.table.states();
+        let can_share =
+            !places.is_empty() && states >= SHARE_DISSECTION_FROM && 3 * chain.leaks.len() > states;
+        let place = |node: u32| Some(places[node as usize]).filter(|&place| place != NOWHERE);
+        let dissection =
+            || can_share.then(|| self.dissection()).flatten().map(|whole| whole.restricted(place));
+        let most_bytes = usize::try_from(ELIMINATION_BYTES).unwrap_or(usize::MAX);
+        chain.accumulate(
+            systems,
+            &Needs { wanted, dissection: &dissection, most_bytes, progress: &self.progress },
+        )
+    }
+
+    /// An order of elimination that suits every policy.
+    fn dissection(&self) -> Option<&Dissection> {
+        let find = || {
+            let mut edges = Csr::with_capacity(self.nodes(), 4 * self.nodes());
+            for node in 0..self.nodes() {
+                match self.row(node) {
+                    Some(row) => edges.push(row.successors().iter().map(|target| target.from(node) as u32)),
+                    None => edges.push(self.table.landings(node).iter().copied()),
+                }
+            }
+            Dissection::of(&edges, |&next| next)
+        };
+        self.dissection.get_or(|| self.can_be_spelled_out().then(find)).as_ref()
+    }
+}

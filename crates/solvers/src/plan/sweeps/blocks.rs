@@ -1,0 +1,127 @@
+//! The weights of every position's backup.
+//!
+//! States with the same row share a block of weights. The chance of staying put is solved for in advance,
+//! which leaves the fixed point where it was and never shrinks a residual.
+
+use gridworld_core::{Outcome, Policy, Row, Target};
+
+use super::layout::Layout;
+use super::policy_rows::PolicyRows;
+use super::values::LOST;
+use crate::plan::graph::Order;
+use crate::plan::lanes::{Destination, Lanes};
+use crate::plan::mdp::Mdp;
+use crate::plan::parallel::collect_each;
+use crate::plan::rewards::{mixed_outcomes, net};
+
+pub(in crate::plan) struct Blocks {
+    /// Vectors per successor, with a lane for each action. With no choice of action it is 0, and a vector holds
+    /// the weights of four successors instead.
+    pub(super) width: usize,
+    /// Where each position's block starts: its rewards, then its weights for each successor.
+    pub(super) starts: Vec<u32>,
+    pub(super) data: Vec<Lanes>,
+}
+
+impl Blocks {
+    /// Blocks whose backup takes the best action. States that `is_lost` stay at [`LOST`].
+    pub fn optimal(
+        mdp: &Mdp,
+        order: &Order,
+        layout: &Layout,
+        is_lost: impl Fn(usize) -> bool + Sync,
+    ) -> Self {
+        let (table, actions) = (&mdp.table, mdp.table.actions().len());
+        let mut blocks = Self { width: actions.div_ceil(4), starts: Vec::new(), data: Vec::new() };
+        let sizes = table.rows().map(|row| layout.quads(row)).chain([layout.most_quads; 2]);
+        blocks.data.reserve(sizes.map(|quads| blocks.size(quads)).sum());
+        let mut push = |row: Row<'_>| {
+            let start = blocks.push_constant(layout.quads(row), f64::NEG_INFINITY);
+            for action in 0..actions {
+                let outcomes = row.outcomes(action).iter().map(|outcome| (outcome.probability, outcome));
+                blocks.fill_lane((start, action), row, outcomes, table.gamma(), |outcome| outcome.reward);
+            }
+            start
+        };
+        let by_row: Vec<u32> = table.rows().map(&mut push).collect();
+        let (lost, kept) = (blocks.push_constant(layout.most_quads, LOST), blocks.push_keeping(layout));
+        blocks.starts = collect_each(order.nodes.len(), |position| match order.nodes[position] as usize {
+            node if mdp.is_chance(node) => kept,
+            state if is_lost(state) => lost,
+            state => by_row[table.row_id(state)],
+        });
+        blocks
+    }
+
+    /// Blocks whose backup follows `policy`, which `rows` describes, and is `paid` as given.
+    pub fn following(
+        (mdp, layout): (&Mdp, &Layout),
+        (policy, rows): (&Policy, &PolicyRows),
+        discount: f64,
+        paid: &dyn Fn(&Outcome) -> f64,
+    ) -> Self {
+        let mut blocks = Self { width: 0, starts: Vec::new(), data: Vec::new() };
+        let mut by_row = vec![blocks.push_constant(layout.most_quads, 0.0), blocks.push_keeping(layout)];
+        for state in rows.examples() {
+            let row = mdp.table.row(state);
+            let start = blocks.push_constant(layout.quads(row), f64::NEG_INFINITY);
+            blocks.fill_lane((start, 0), row, mixed_outcomes(row, policy.chances(state)), discount, paid);
+            by_row.push(start);
+        }
+        Self { starts: rows.of_position.iter().map(|&row| by_row[row as usize]).collect(), ..blocks }
+    }
+
+    /// The vectors in a block.
+    fn size(&self, quads: usize) -> usize {
+        if self.width == 0 { 1 + quads } else { self.width * (1 + 4 * quads) }
+    }
+
+    fn push_constant(&mut self, quads: usize, value: f64) -> u32 {
+        let start = self.data.len();
+        self.data.resize(start + self.width.max(1), Lanes([value; 4]));
+        self.data.resize(start + self.size(quads), Lanes::default());
+        u32::try_from(start).expect("2^32 vectors do not fit in memory")
+    }
+
+    /// A block that leaves a chance node as it is. All its links are to itself.
+    fn push_keeping(&mut self, layout: &Layout) -> u32 {
+        let start = self.push_constant(layout.most_quads, f64::NEG_INFINITY);
+        self.data[start as usize].0[0] = 0.0;
+        *self.weight(start, 0, 0) = 1.0;
+        start
+    }
+
+    fn weight(&mut self, start: u32, lane: usize, successor: usize) -> &mut f64 {
+        let (vector, lane) = match self.width {
+            0 => (1 + successor / 4, successor % 4),
+            width => (width * (1 + successor) + lane / 4, lane % 4),
+        };
+        &mut self.data[start as usize + vector].0[lane]
+    }
+
+    /// Sets one lane of the block at `start`, from outcomes with their chances.
+    fn fill_lane<'o>(
+        &mut self,
+        (start, lane): (u32, usize),
+        row: Row<'_>,
+        outcomes: impl Iterator<Item = (f64, &'o Outcome)> + Clone,
+        discount: f64,
+        paid: impl Fn(&Outcome) -> f64,
+    ) {
+        // v = r + γ (stay v + onward) gives v = (r + γ onward) / (1 - γ stay), here with no subtraction of chances.
+        let leaves = outcomes.clone().filter(|(_, outcome)| outcome.ends() || outcome.target != Target::HERE);
+        let divisor = (1.0 - discount) + discount * leaves.clone().map(|(chance, _)| chance).sum::<f64>();
+        if divisor == 0.0 {
+            // Staying for ever, undiscounted, is no candidate.
+            return;
+        }
+        let reward = net(outcomes.map(|(chance, outcome)| chance * paid(outcome)));
+        self.data[start as usize + lane / 4].0[lane % 4] = reward / divisor;
+        let scale = discount / divisor;
+        leaves.for_each(|(chance, outcome)| {
+            if let Destination::Successor(successor) = Destination::of(row, outcome) {
+                *self.weight(start, lane, successor) += scale * chance;
+            }
+        });
+    }
+}
