@@ -34,6 +34,8 @@ mod linear;
 
 pub mod plan;
 mod progress;
+pub mod reference;
+pub mod registry;
 mod simd;
 
 pub use progress::{PartialRun, Progress};

@@ -1,139 +1,228 @@
 //! `summary.csv` and `curve_summary.csv`: statistics over the seeds of one configuration.
 
-use solvers::learn::CurvePoint;
-use solvers::plan::Status;
+use std::io;
+use std::sync::Arc;
 
-use super::File;
-use super::bootstrap::{Estimate, Pool};
-use super::line::Line;
-use super::spread::Spread;
-use crate::store::{Record, Work};
+use super::columns::{Columns, Field};
+use super::interval::Interval;
+use super::median::Median;
+use super::moments::Moments;
+use super::run_row::{Labels, own_metrics};
+use crate::scenario::Scenario;
+use crate::store::record::{Record, RunStatus, Window};
 
-/// The columns of `runs.csv` that are summarised.
-pub const METRICS: [&str; 4] = ["regret", "mean_return", "policy_value", "start_value"];
-const COUNTS: [&str; 4] = ["runs_failed", "runs_without_reward", "regret_infinite", "regret_undefined"];
-const CURVE_METRICS: [&str; 3] = ["mean_return", "mean_length", "policy_value"];
+/// A column's name, and how to find its part of a record or a window.
+type Named<T, F> = (&'static str, fn(&T) -> F);
 
-fn suffixed<'n>(metrics: &'n [&str], suffixes: &'n [&str]) -> impl Iterator<Item = String> + 'n {
-    metrics.iter().flat_map(move |metric| suffixes.iter().map(move |suffix| format!("{metric}_{suffix}")))
+/// The columns of `runs.csv` that are summarised, before the solvers' own.
+const METRICS: [Named<Record, Option<f64>>; 4] = [
+    ("regret", Record::regret),
+    ("mean_return", |record| Some(record.experience()?.mean_return())),
+    ("policy_value", |record| Some(record.truth.as_ref()?.policy_value)),
+    ("start_value", |record| record.start_value),
+];
+const REGRET: usize = 0;
+const POLICY_VALUE: usize = 2;
+
+const COUNTS: [Named<Record, bool>; 7] = [
+    ("runs_failed", |record| !matches!(record.status, RunStatus::Converged | RunStatus::Finished)),
+    ("runs_without_reward", |record| record.experience().is_some_and(|learned| !learned.saw_reward)),
+    ("regret_infinite", |record| record.regret().is_some_and(f64::is_infinite)),
+    ("regret_undefined", |record| record.regret().is_some_and(f64::is_nan)),
+    ("runs_without_episode", |record| record.experience().is_some_and(|learned| learned.episodes() == 0)),
+    ("runs_endless", Record::may_never_end),
+    ("runs_unranked", |record| record.has(Record::CANNOT_RANK)),
+];
+
+/// The last is there only if it was asked for.
+const CURVE_METRICS: [Named<Window, f64>; 3] = [
+    ("mean_return", |window| window.mean_return),
+    ("mean_length", |window| window.mean_length),
+    ("policy_value", |window| window.policy_value.unwrap_or(f64::NAN)),
+];
+
+/// Every metric that `summary.csv` has statistics of.
+fn metric_names(scenario: &Scenario) -> Vec<String> {
+    METRICS.iter().map(|&(name, _)| name.to_owned()).chain(own_metrics(scenario)).collect()
 }
 
-pub(super) fn columns() -> Vec<String> {
-    let statistics = suffixed(&METRICS, &["mean", "ci_low", "ci_high", "median", "sd"]);
-    ["runs".to_owned()].into_iter().chain(statistics).chain(COUNTS.map(String::from)).collect()
+/// One window, over the runs so far.
+#[derive(Clone, Default)]
+struct WindowTotals {
+    episodes: u128,
+    steps: u128,
+    runs_with_episode: u64,
+    metrics: [Moments; CURVE_METRICS.len()],
 }
 
-pub(super) fn curve_columns(probed: bool) -> Vec<String> {
-    let statistics = suffixed(&CURVE_METRICS[..2 + usize::from(probed)], &["mean", "ci_low", "ci_high"]);
-    ["budget", "episode", "steps", "runs"].map(String::from).into_iter().chain(statistics).collect()
-}
-
-/// What one run adds to a summary.
-pub(super) struct Sample {
-    /// NaN where a metric does not apply.
-    metrics: [f64; METRICS.len()],
-    counted: [bool; COUNTS.len()],
-    curve: Vec<CurvePoint>,
-}
-
-impl Sample {
-    pub fn of(record: Record) -> Self {
-        let totals = if let Work::Learned(totals) = record.work { Some(totals) } else { None };
-        let (regret, policy_value) = record.assessment.map(|a| (a.regret(), a.policy_value)).unzip();
-        let metrics = [regret, totals.map(|totals| totals.mean_return()), policy_value, record.start_value];
-        let counted = [
-            matches!(record.status, Status::Limit | Status::Unbounded),
-            totals.is_some_and(|totals| !totals.saw_reward),
-            regret.is_some_and(f64::is_infinite),
-            regret.is_some_and(f64::is_nan),
-        ];
-        Self { metrics: metrics.map(|metric| metric.unwrap_or(f64::NAN)), counted, curve: record.curve }
-    }
-
-    pub fn size(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.curve[..])
-    }
-}
-
-pub(super) struct Summary {
-    /// The scenario, solver and axis fields.
-    prefix: Vec<u8>,
-    runs: u64,
-    seen: u64,
+/// The runs of one configuration so far.
+pub(super) struct Tally {
+    labels: Arc<Labels>,
+    runs_left: u64,
     by_steps: bool,
+    own_metrics: Arc<[String]>,
     curve_metrics: usize,
     counts: [u64; COUNTS.len()],
-    spreads: [Spread; METRICS.len()],
-    /// The metrics, then each curve point's.
-    pool: Pool,
-    /// For each curve point, the totals of episodes and steps.
-    progress: Vec<[u128; 2]>,
+    metrics: Vec<(Moments, Median)>,
+    curve: Vec<WindowTotals>,
 }
 
-impl Summary {
-    pub fn new(prefix: &[u8], runs: u64, by_steps: bool, probed: bool) -> Self {
-        let (counts, spreads, progress) = Default::default();
-        let (curve_metrics, pool) = (2 + usize::from(probed), Pool::new(runs));
-        Self {
-            prefix: prefix.to_vec(),
-            runs,
-            seen: 0,
-            by_steps,
-            curve_metrics,
-            counts,
-            spreads,
-            pool,
-            progress,
-        }
+/// A mean with its interval.
+struct Mean(f64, Interval);
+
+struct Statistics {
+    mean: Mean,
+    median: f64,
+    deviation: f64,
+}
+
+/// All the runs of one configuration.
+pub(super) struct Summary {
+    tally: Tally,
+    runs: u64,
+    metrics: Vec<Statistics>,
+    /// By window, then metric.
+    curve: Vec<Mean>,
+}
+
+impl Tally {
+    pub fn new(
+        labels: Arc<Labels>,
+        runs: u64,
+        by_steps: bool,
+        own_metrics: Arc<[String]>,
+        probed: bool,
+    ) -> Self {
+        let metrics =
+            std::iter::repeat_with(Default::default).take(METRICS.len() + own_metrics.len()).collect();
+        let (counts, curve, curve_metrics) = (Default::default(), Vec::new(), curve_metrics(probed));
+        Self { labels, runs_left: runs, by_steps, own_metrics, curve_metrics, counts, metrics, curve }
     }
 
     pub fn is_complete(&self) -> bool {
-        self.seen == self.runs
+        self.runs_left == 0
     }
 
-    pub fn add(&mut self, sample: &Sample) -> std::io::Result<()> {
-        self.seen += 1;
-        self.counts.iter_mut().zip(sample.counted).for_each(|(count, counted)| *count += u64::from(counted));
-        self.progress.resize(sample.curve.len(), [0; 2]);
-        for (totals, point) in self.progress.iter_mut().zip(&sample.curve) {
-            *totals = [totals[0] + u128::from(point.episodes), totals[1] + u128::from(point.steps)];
-        }
-        let of_point =
-            |point: &CurvePoint| [point.mean_return, point.mean_length, point.probed.unwrap_or(f64::NAN)];
-        let curve =
-            sample.curve.iter().flat_map(|point| of_point(point).into_iter().take(self.curve_metrics));
-        self.pool.add(
-            METRICS.len() + self.curve_metrics * sample.curve.len(),
-            sample.metrics.into_iter().chain(curve),
-        );
-        self.spreads.iter_mut().zip(sample.metrics).try_for_each(|(spread, metric)| spread.add(metric))
-    }
-
-    pub fn write(&self, text: &mut [Vec<u8>; File::ALL.len()]) -> std::io::Result<()> {
-        let estimates = self.pool.estimates();
-        let (metrics, curve) = estimates.split_at(METRICS.len());
-        fn put<'l, 'b>(line: &'l mut Line<'b>, estimate: &Estimate) -> &'l mut Line<'b> {
-            line.number(estimate.mean).number(estimate.low).number(estimate.high)
-        }
-
-        let mut line = Line(&mut text[File::Summary as usize]);
-        line.fields(&self.prefix).count(self.runs);
-        for (estimate, spread) in metrics.iter().zip(&self.spreads) {
-            put(&mut line, estimate).number(spread.median()?).number(spread.standard_deviation());
-        }
-        self.counts.iter().fold(&mut line, |line, &count| line.count(count)).end();
-
-        let mut line = Line(&mut text[File::CurveSummary as usize]);
-        for (estimates, totals) in curve.chunks_exact(self.curve_metrics).zip(&self.progress) {
-            line.fields(&self.prefix).word(if self.by_steps { "steps" } else { "episodes" });
-            for (total, is_budget) in totals.iter().zip([!self.by_steps, self.by_steps]) {
-                match is_budget {
-                    true => line.count((total / u128::from(self.runs)) as u64),
-                    false => line.number(*total as f64 / self.runs as f64),
-                };
+    pub fn add(&mut self, record: &Record) -> io::Result<()> {
+        self.runs_left -= 1;
+        self.counts.iter_mut().zip(COUNTS).for_each(|(count, (_, holds))| *count += u64::from(holds(record)));
+        self.curve.resize(record.curve.len(), WindowTotals::default());
+        for (totals, window) in self.curve.iter_mut().zip(&record.curve) {
+            totals.episodes += u128::from(window.episodes);
+            totals.steps += u128::from(window.steps);
+            totals.runs_with_episode += u64::from(!window.mean_length.is_nan());
+            for (moments, (_, of)) in totals.metrics.iter_mut().zip(CURVE_METRICS).take(self.curve_metrics) {
+                moments.add(of(window));
             }
-            estimates.iter().fold(line.count(estimates[0].count), put).end();
+        }
+        let own = self.own_metrics.iter().map(|name| record.metric(name));
+        for ((moments, median), figure) in
+            self.metrics.iter_mut().zip(METRICS.iter().map(|(_, of)| of(record)).chain(own))
+        {
+            moments.add(figure.unwrap_or(f64::NAN));
+            median.add(figure.unwrap_or(f64::NAN))?;
         }
         Ok(())
     }
+
+    pub fn finish(self) -> io::Result<Summary> {
+        let mean = |moments: &Moments| Mean(moments.mean(), Interval::of_mean(moments));
+        let statistics = |(moments, median): &(Moments, Median)| {
+            Ok(Statistics { mean: mean(moments), median: median.get()?, deviation: moments.deviation() })
+        };
+        let mut metrics = self.metrics.iter().map(statistics).collect::<io::Result<Vec<_>>>()?;
+        // All the runs share one optimum, so the policy's value mirrors the regret.
+        let (regret, optimum) = (
+            Interval::of_regret(&self.metrics[REGRET].0),
+            metrics[REGRET].mean.0 + metrics[POLICY_VALUE].mean.0,
+        );
+        metrics[REGRET].mean.1 = regret;
+        if regret.low < regret.high {
+            metrics[POLICY_VALUE].mean.1 =
+                Interval { low: optimum - regret.high, high: optimum - regret.low };
+        }
+        let curve =
+            self.curve.iter().flat_map(|totals| &totals.metrics[..self.curve_metrics]).map(mean).collect();
+        Ok(Summary { runs: self.metrics[REGRET].0.count(), metrics, curve, tally: self })
+    }
+}
+
+impl Summary {
+    pub fn windows(&self) -> usize {
+        self.tally.curve.len()
+    }
+}
+
+fn curve_metrics(probed: bool) -> usize {
+    CURVE_METRICS.len() - usize::from(!probed)
+}
+
+fn labelled(scenario: &Scenario) -> Columns<Summary> {
+    let mut columns = Columns::<Summary>::new();
+    Labels::add_scenario(&mut columns, scenario);
+    Labels::add_columns(&mut columns, scenario, |summary| &summary.tally.labels);
+    columns
+}
+
+fn add_mean(
+    columns: &mut Columns<Summary>,
+    metric: &str,
+    of: impl Fn(&Summary, usize) -> &Mean + Copy + Send + Sync + 'static,
+) {
+    columns
+        .each(&format!("{metric}_mean"), move |summary, row| of(summary, row).0)
+        .each(&format!("{metric}_ci_low"), move |summary, row| of(summary, row).1.low)
+        .each(&format!("{metric}_ci_high"), move |summary, row| of(summary, row).1.high);
+}
+
+pub(super) fn summary(scenario: &Scenario) -> Columns<Summary> {
+    let mut columns = labelled(scenario);
+    columns.add("runs", |summary| summary.runs);
+    for (at, metric) in metric_names(scenario).iter().enumerate() {
+        add_mean(&mut columns, metric, move |summary, _| &summary.metrics[at].mean);
+        columns.add(&format!("{metric}_median"), move |summary| summary.metrics[at].median);
+        columns.add(&format!("{metric}_sd"), move |summary| summary.metrics[at].deviation);
+    }
+    for (at, (name, _)) in COUNTS.into_iter().enumerate() {
+        columns.add(name, move |summary| summary.tally.counts[at]);
+    }
+    columns
+}
+
+/// The episodes or steps that the runs had behind them at a window's end.
+enum Reached {
+    Exactly(u64),
+    OnAverage(f64),
+}
+
+impl Field for Reached {
+    fn push_to(self, record: &mut csv::ByteRecord) {
+        match self {
+            Self::Exactly(count) => count.push_to(record),
+            Self::OnAverage(mean) => mean.push_to(record),
+        }
+    }
+}
+
+/// A row for each window.
+pub(super) fn curve_summary(scenario: &Scenario) -> Columns<Summary> {
+    // The count that is the budget is the same in every run, and so is whole.
+    let progress = |summary: &Summary, total: u128, is_budget: bool| match is_budget {
+        true => Reached::Exactly((total / u128::from(summary.runs)) as u64),
+        false => Reached::OnAverage(total as f64 / summary.runs as f64),
+    };
+    let (mut columns, count) = (labelled(scenario), curve_metrics(scenario.output.curve_policy_value));
+    columns
+        .add("budget", |summary| if summary.tally.by_steps { "steps" } else { "episodes" })
+        .each("episode", move |summary, at| {
+            progress(summary, summary.tally.curve[at].episodes, !summary.tally.by_steps)
+        })
+        .each("steps", move |summary, at| {
+            progress(summary, summary.tally.curve[at].steps, summary.tally.by_steps)
+        })
+        .each("runs", |summary, at| summary.tally.curve[at].runs_with_episode);
+    for (nth, (metric, _)) in CURVE_METRICS.into_iter().enumerate().take(count) {
+        add_mean(&mut columns, metric, move |summary, at| &summary.curve[at * count + nth]);
+    }
+    columns
 }

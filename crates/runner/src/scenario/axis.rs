@@ -2,12 +2,15 @@
 
 use std::collections::HashSet;
 
-use gridworld_core::Fault;
 use gridworld_core::input::{Node, Real, Value};
+use gridworld_core::{Document, Fault};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::MOST_RUNS;
+use crate::wording::{brief, one_line};
+
+/// The most runs in one scenario.
+pub(super) const MOST_RUNS: u64 = 100_000_000;
 
 /// Evenly spaced numbers, both ends included.
 #[derive(Deserialize, JsonSchema)]
@@ -54,9 +57,11 @@ pub(super) fn read(sweep: &Node) -> Result<Vec<Axis>, Fault> {
 
 fn collect(table: &Node, prefix: &[String], axes: &mut Vec<Axis>) -> Result<(), Fault> {
     for (key, node) in table.entries() {
-        // A whole path may be one quoted key.
-        let keys = gridworld_core::Document::parse_path(key).filter(|_| prefix.is_empty());
-        let path = [prefix, &keys.unwrap_or_else(|| vec![key.to_string()])].concat();
+        let path = match prefix {
+            // A whole path may be one quoted key. Manifests of format 1 left a quote inside it unescaped.
+            [] => Document::parse_path(key).unwrap_or_else(|| key.split('.').map(String::from).collect()),
+            _ => [prefix, &[key.to_string()]].concat(),
+        };
         let is_range =
             ["from", "to", "step", "count"].iter().any(|&key| node.get(key).is_some()) && path != ["tiles"];
         let result = match node.value {
@@ -88,8 +93,7 @@ impl Axis {
                 ));
             }
         };
-        let quoted = |key: &String| if key.contains('.') { format!("\"{key}\"") } else { key.clone() };
-        let name = path.iter().map(quoted).collect::<Vec<_>>().join(".");
+        let name = Document::format_path(&path);
         let axis = Self { path, name, len, values, node: node.clone() };
         axis.check_distinct()?;
         Ok(axis)
@@ -144,6 +148,12 @@ impl Axis {
                 other => other.to_string(),
             },
         }
+    }
+
+    /// The value at `index` with the setting's short name, as in `slip=0.1`.
+    pub fn label(&self, index: u64) -> String {
+        let name = self.name.split_once('.').map_or(&*self.name, |(_, rest)| rest);
+        format!("{}={}", one_line(name), brief(&self.text(index)))
     }
 
     /// Applies an override of something inside each listed value.

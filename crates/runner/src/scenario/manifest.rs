@@ -1,89 +1,80 @@
-//! `manifest.toml`: the scenario as it was run, in a file that can itself be run.
+//! `[manifest]`: what a sweep records beside the scenario in `manifest.toml`.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::Path;
 
-use gridworld_core::input::Value;
-use gridworld_core::{Document, Fault};
+use gridworld_core::{Document, Error, Fault};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Scenario;
-
 pub const MANIFEST: &str = "manifest.toml";
-const FORMAT: u64 = 1;
 
 /// Written by `gridlab sweep` beside its results.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Manifest {
     /// The version of the result files' format.
-    format: u64,
+    pub format: u64,
     /// The version of gridlab.
-    version: String,
+    pub version: String,
     /// The name of the scenario.
     pub scenario: String,
+    /// The scenario's file, as seen from the result folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
     /// The `--set` options, which the settings already include.
-    overrides: Vec<String>,
+    pub overrides: Vec<String>,
     /// The result files.
     pub files: Vec<String>,
+    /// The XXH3 checksum of each of those but timings.csv.
+    #[serde(default)]
+    pub checksums: BTreeMap<String, String>,
+    /// The solvers, in the order that their runs are numbered.
+    #[serde(default)]
+    pub solvers: Vec<String>,
     /// The version of each algorithm.
-    algorithms: BTreeMap<String, u64>,
+    pub algorithms: BTreeMap<String, u64>,
     /// The text of each map file, which is used instead of the file.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    maps: BTreeMap<String, String>,
+    pub maps: BTreeMap<String, String>,
 }
 
 impl Manifest {
+    pub const FORMAT: u64 = 2;
+    /// How every manifest begins.
+    pub const FIRST_LINE: &str = "# The scenario behind these results. Any gridlab command runs it.";
+
+    /// The `[manifest]` table of a document, if it has one.
+    pub fn of(document: &Document) -> Result<Option<Self>, Error> {
+        let Some(table) = document.root.get("manifest") else { return Ok(None) };
+        let explain = |fault: Fault| document.explain(&document.root, &fault.under(["manifest"]));
+        // Read alone first, because a newer format may have other keys.
+        if table
+            .get("format")
+            .is_some_and(|format| format.read().is_ok_and(|format: u64| format > Self::FORMAT))
+        {
+            let advice = "written by a later gridlab, in a newer format; upgrade to read it";
+            return Err(explain(Fault::new(advice).under(["format"])));
+        }
+        table.read().map(Some).map_err(explain)
+    }
+
     /// The manifest in a result folder, if it has a readable one.
-    pub fn read(folder: &Path) -> Option<Self> {
-        Document::read(&folder.join(MANIFEST)).ok()?.root.get("manifest")?.read().ok()
+    pub fn in_folder(folder: &Path) -> Option<Self> {
+        Self::of(&Document::read(&folder.join(MANIFEST)).ok()?).ok()?
     }
 
-    pub(super) fn into_maps(self) -> Result<BTreeMap<String, String>, Fault> {
-        if self.format > FORMAT {
-            let advice =
-                format!("written by gridlab {}, in a newer format; upgrade to read it", self.version);
-            return Err(Fault::new(advice).under(["manifest", "format"]));
-        }
-        Ok(self.maps)
+    /// Whether the file begins as a manifest does.
+    pub fn begins(path: &Path) -> bool {
+        let mut first = [0; Self::FIRST_LINE.len()];
+        let read = path.is_file()
+            && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok();
+        read && first == Self::FIRST_LINE.as_bytes()
     }
-}
 
-impl Scenario {
-    /// The text of the manifest that goes beside `files`.
-    pub fn manifest(&self, files: Vec<String>) -> anyhow::Result<String> {
-        let maps = self.maps.lock().expect("reading a map does not panic");
-        let manifest = Manifest {
-            format: FORMAT,
-            version: env!("CARGO_PKG_VERSION").to_owned(),
-            scenario: self.name.clone(),
-            overrides: self.overrides.clone(),
-            files,
-            algorithms: self
-                .blocks
-                .iter()
-                .map(|b| (b.kind.name().to_owned(), b.kind.version().into()))
-                .collect(),
-            maps: maps.iter().map(|(file, text)| (file.clone(), text.replace("\r\n", "\n"))).collect(),
-        };
-        let mut root = self.document.root.clone();
-        // Each axis is one key, because nesting them would regroup them and renumber the runs.
-        for axis in &self.axes {
-            if !matches!(
-                root.find(&axis.path[..axis.path.len() - 1]).map(|node| &node.value),
-                Some(Value::List(_))
-            ) {
-                root.remove(&axis.path);
-            }
-            root.set(&["sweep", &axis.name], axis.node().clone());
-        }
-        let mut document = root.to_toml();
-        if let Some(table) = document.as_table_mut() {
-            table.insert("manifest".to_owned(), toml::Value::try_from(manifest)?);
-        }
-        Ok(format!(
-            "# The scenario behind these results. Any gridlab command runs it.\n\n{}",
-            toml::to_string(&document)?
-        ))
+    /// Whether `folder` has a sweep's manifest, sound or not, and no other program's file of that name.
+    pub fn is_in(folder: &Path) -> bool {
+        let path = folder.join(MANIFEST);
+        Self::begins(&path) || path.is_file() && folder.join("runs.csv").exists()
     }
 }

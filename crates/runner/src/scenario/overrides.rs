@@ -7,9 +7,12 @@ use super::axis::{self, Axis};
 /// Keys of which a table may hold only one, so that setting one drops the others.
 const ALTERNATIVES: [&[&str]; 2] = [&["map", "file", "generate"], &["episodes", "steps"]];
 
-/// Applies `overrides`, takes `[sweep]` out of the document, and returns the axes that remain.
-pub(super) fn apply(document: &mut Document, overrides: &[String]) -> Result<Vec<Axis>, Error> {
-    let mut axes = take_axes(document)?;
+/// Applies `overrides` to a document and its `axes`, and returns the axes that remain.
+pub(super) fn apply(
+    document: &mut Document,
+    mut axes: Vec<Axis>,
+    overrides: &[String],
+) -> Result<Vec<Axis>, Error> {
     for assignment in overrides {
         let (path, value) = document.parse_assignment("--set", assignment)?;
         if path[0] == "sweep" {
@@ -46,7 +49,8 @@ fn clear(path: &[String], document: &mut Document, axes: &mut Vec<Axis>) {
     axes.retain(|axis| !axis.path.starts_with(path));
 }
 
-fn take_axes(document: &mut Document) -> Result<Vec<Axis>, Error> {
+/// Takes `[sweep]` out of the document.
+pub(super) fn take_axes(document: &mut Document) -> Result<Vec<Axis>, Error> {
     let Some(sweep) = document.root.get("sweep") else { return Ok(Vec::new()) };
     let axes =
         axis::read(sweep).map_err(|fault| document.explain(&document.root, &fault.under(["sweep"])))?;

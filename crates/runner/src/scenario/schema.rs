@@ -3,13 +3,14 @@
 use gridworld_core::{TileSpec, WorldSpec};
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
-use solvers::plan::{PolicyIteration, ValueIteration};
+use solvers::registry::Registry;
 
 use super::axis::RangeSpec;
-use super::solver::{EvaluationSpec, LearnerSpec};
-use super::{Kind, Manifest, Output};
+use super::manifest::Manifest;
+use super::output::Output;
 
-pub fn schema() -> Value {
+/// The JSON Schema of the scenarios that `registry` can run, as text.
+pub fn schema(registry: &Registry) -> String {
     let mut types = SchemaSettings::draft07().into_generator();
     let mut properties = json!({
         "description": { "type": "string", "description": "What the scenario is for." },
@@ -19,13 +20,12 @@ pub fn schema() -> Value {
         "output": types.subschema_for::<Output>(),
         "manifest": types.subschema_for::<Manifest>(),
     });
-    for kind in Kind::all() {
-        properties[kind.name()] = Value::from(match kind {
-            Kind::ValueIteration => types.subschema_for::<ValueIteration>(),
-            Kind::PolicyIteration => types.subschema_for::<PolicyIteration>(),
-            Kind::PolicyEvaluation => types.subschema_for::<EvaluationSpec>(),
-            Kind::Learner(_) => types.subschema_for::<LearnerSpec>(),
-        });
+    // An axis can supply a key that its table would otherwise need.
+    let require_nothing =
+        |table: &mut Value| drop(table.as_object_mut().and_then(|table| table.remove("required")));
+    for solver in registry.all() {
+        properties[solver.name()] = solver.schema(&mut types).into();
+        require_nothing(&mut properties[solver.name()]);
     }
     let axis = json!([{ "type": "array", "minItems": 1 }, types.subschema_for::<RangeSpec>(), { "$ref": "#/definitions/Axes" }]);
     let mut definitions = Value::from(types.take_definitions(true));
@@ -34,11 +34,8 @@ pub fn schema() -> Value {
         "type": "object",
         "additionalProperties": { "anyOf": axis },
     });
-    // An axis can supply a key that its table would otherwise need.
-    for table in ["WorldSpec", "Generator", "EvaluationSpec"] {
-        definitions[table].as_object_mut().and_then(|table| table.remove("required"));
-    }
-    json!({
+    ["WorldSpec", "Generator"].into_iter().for_each(|table| require_nothing(&mut definitions[table]));
+    let schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "gridlab scenario",
         "type": "object",
@@ -46,5 +43,6 @@ pub fn schema() -> Value {
         "additionalProperties": false,
         "properties": properties,
         "definitions": definitions,
-    })
+    });
+    format!("{schema:#}")
 }

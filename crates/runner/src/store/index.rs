@@ -4,12 +4,15 @@
 //! Entries are dealt into buckets by key, each bucket is sorted, and all but a few fences spill to a
 //! temporary file.
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 
+use super::spill::Spill;
+
+/// One for each first byte of a key. A bucket of 100 million runs' entries is sorted in 10 MB.
 const BUCKETS: usize = 256;
 /// Entries read by one lookup.
 const PAGE: usize = 64;
+/// The bytes of an [`Entry`].
 const ENTRY: usize = 24;
 /// A smaller index never touches the disk.
 const IN_MEMORY: usize = 2 << 20;
@@ -35,51 +38,14 @@ impl Entry {
     }
 }
 
-/// Bytes that are appended and then read back: the older ones from a file, the newer from memory.
-#[derive(Default)]
-pub struct Spill {
-    file: Option<File>,
-    on_disk: u64,
-    recent: Vec<u8>,
-}
-
-impl Spill {
-    pub fn len(&self) -> u64 {
-        self.on_disk + self.recent.len() as u64
-    }
-
-    /// Moves what is in memory to the file once it passes `limit` bytes.
-    pub fn append(&mut self, bytes: &[u8], limit: usize) -> io::Result<()> {
-        self.recent.extend_from_slice(bytes);
-        if self.recent.len() > limit {
-            let file = self.file.take().map_or_else(tempfile::tempfile, Ok)?;
-            let mut file = &*self.file.insert(file);
-            io::Seek::seek(&mut file, io::SeekFrom::End(0))?;
-            file.write_all(&self.recent)?;
-            self.on_disk += self.recent.len() as u64;
-            self.recent.clear();
-        }
-        Ok(())
-    }
-
-    pub fn read(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
-        let (older, newer) =
-            bytes.split_at_mut((self.on_disk.saturating_sub(offset) as usize).min(bytes.len()));
-        if let Some(file) = self.file.as_ref().filter(|_| !older.is_empty()) {
-            super::read_at(file, offset, older)?;
-        }
-        newer.copy_from_slice(&self.recent[offset.saturating_sub(self.on_disk) as usize..][..newer.len()]);
-        Ok(())
-    }
-}
-
-pub(super) struct Builder {
+pub(super) struct IndexBuilder {
     /// Each bucket's unwritten entries, and where its written pages are.
     buckets: Vec<(Vec<u8>, Vec<u64>)>,
     pages: Spill,
 }
 
-impl Builder {
+impl IndexBuilder {
+    /// What each bucket holds back, which bounds the memory at 1.5 MB.
     const SPILLED_PAGE: usize = 256 * ENTRY;
 
     pub fn new() -> Self {
@@ -145,10 +111,10 @@ mod tests {
     #[test]
     fn every_entry_is_found_after_spilling_to_disk() {
         let key = |n: u64| (n / 2).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let mut builder = Builder::new();
+        let mut builder = IndexBuilder::new();
         (0..300_000).for_each(|n| builder.add(Entry { key: key(n), segment: n % 2, offset: n }).unwrap());
         let index = builder.finish().unwrap();
-        assert!(index.entries.on_disk > 0);
+        assert!(index.entries.len() > IN_MEMORY as u64);
         for n in (0..300_000).step_by(14) {
             let offsets: Vec<u64> = index.find(key(n)).unwrap().iter().map(|entry| entry.offset).collect();
             assert_eq!(offsets, [n, n + 1]);

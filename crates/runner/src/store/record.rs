@@ -1,46 +1,77 @@
-//! A finished run, and the bytes that keep it.
+//! A finished run, as it is stored.
 //!
-//! Format 1: `GLR1`, the key (16 bytes), the payload's length (8) and checksum (8), a checksum of those
-//! (4), and the payload in postcard's encoding. Integers are little-endian and checksums are XXH3.
-//! Changing any type that a [`Record`] holds changes the format.
+//! These types are frozen, and use none from another crate: users' stores hold their fields by position. A
+//! new variant goes last, and any new figure goes into [`Record::named`].
 
-use gridworld_core::ActionSet;
 use serde::{Deserialize, Serialize};
-use solvers::learn::{CurvePoint, Totals};
-use solvers::plan::{Assessment, Status};
-use xxhash_rust::xxh3::xxh3_64;
-
-/// Identifies a run by its world, algorithm, settings and seed.
-pub type Key = u128;
-
-pub(super) const MAGIC: &[u8; 4] = b"GLR1";
-pub(super) const HEADER: usize = 40;
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
-    pub status: Status,
+    pub status: RunStatus,
     pub work: Work,
     pub start_value: Option<f64>,
-    pub assessment: Option<Assessment>,
-    pub curve: Vec<CurvePoint>,
-    pub cells: Option<Cells>,
+    pub truth: Option<Truth>,
+    pub curve: Vec<Window>,
+    pub states: Option<States>,
     pub seconds: Seconds,
+    /// Figures that only some runs have. A release passes over the names that it does not know.
+    #[serde(skip)]
+    pub named: Vec<(String, Vec<f64>)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum RunStatus {
+    Converged,
+    Limit,
+    Unbounded,
+    Finished,
+    Diverged,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Work {
     Planned { iterations: u64, error_bound: f64 },
-    Learned(Totals),
+    Learned(Experience),
 }
 
-/// By state. Action sets are empty where no choice matters.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Experience {
+    pub ended: u64,
+    pub truncated: u64,
+    pub steps: u64,
+    /// Of the completed episodes.
+    pub reward: f64,
+    pub saw_reward: bool,
+}
+
+/// The exact figures of the run's policy, seen from the start.
 #[derive(Serialize, Deserialize)]
-pub struct Cells {
+pub struct Truth {
+    pub policy_value: f64,
+    pub optimal_value: f64,
+    pub expected_steps: f64,
+    /// The chance of each of the world's endings.
+    pub endings: Vec<f64>,
+}
+
+/// One point of a learning curve. The means are NaN if no episode ended in it.
+#[derive(Serialize, Deserialize)]
+pub struct Window {
+    pub episodes: u64,
+    pub steps: u64,
+    pub mean_return: f64,
+    pub mean_length: f64,
+    pub policy_value: Option<f64>,
+}
+
+/// By state. A set of actions has a bit for each, and is empty where no choice matters.
+#[derive(Serialize, Deserialize)]
+pub struct States {
     pub values: Vec<f64>,
-    /// The policy picks uniformly from these.
-    pub policy: Vec<ActionSet>,
-    pub ties: Vec<ActionSet>,
-    /// By state, then action.
+    /// A planner's policy picks uniformly from these. For a learner, the first of `ties`.
+    pub policy: Vec<u16>,
+    pub ties: Vec<u16>,
+    /// By state, then action. Empty for a learner that has none.
     pub q_values: Option<Vec<f64>>,
 }
 
@@ -51,42 +82,66 @@ pub struct Seconds {
     pub evaluate: f64,
 }
 
-/// What a header says, once its checksum has passed.
-pub(super) struct Header {
-    pub key: Key,
-    pub length: u64,
-    checksum: u64,
-}
-
-impl Header {
-    pub fn parse(bytes: &[u8; HEADER]) -> Option<Self> {
-        let (fields, check) = bytes.split_last_chunk::<4>()?;
-        let (key, rest) = fields.strip_prefix(MAGIC)?.split_first_chunk()?;
-        let (length, checksum) = rest.split_first_chunk()?;
-        (u32::from_le_bytes(*check) == xxh3_64(fields) as u32).then_some(Self {
-            key: Key::from_le_bytes(*key),
-            length: u64::from_le_bytes(*length),
-            checksum: u64::from_le_bytes(checksum.try_into().ok()?),
-        })
-    }
-
-    /// The record, unless `payload` is damaged.
-    pub fn open(&self, payload: &[u8]) -> Option<Record> {
-        (xxh3_64(payload) == self.checksum).then(|| postcard::from_bytes(payload).ok())?
-    }
-}
-
 impl Record {
-    pub fn append_to(&self, key: Key, bytes: &mut Vec<u8>) {
-        let start = bytes.len();
-        bytes.resize(start + HEADER, 0);
-        *bytes = postcard::to_extend(self, std::mem::take(bytes)).expect("plain data serializes");
-        let (header, payload) = bytes[start..].split_at_mut(HEADER);
-        header[..4].copy_from_slice(MAGIC);
-        header[4..20].copy_from_slice(&key.to_le_bytes());
-        header[20..28].copy_from_slice(&(payload.len() as u64).to_le_bytes());
-        header[28..36].copy_from_slice(&xxh3_64(payload).to_le_bytes());
-        let check = xxh3_64(&header[..36]) as u32;
-        header[36..].copy_from_slice(&check.to_le_bytes());
+    /// Named if some start cannot reach an ending, whatever the policy.
+    pub const START_CANNOT_END: &str = "start_cannot_end";
+    /// Named if floating point cannot tell this world's policies apart.
+    pub const CANNOT_RANK: &str = "cannot_rank";
+    /// Goes before the name of a solver's own metric.
+    pub const METRIC: &str = "metric.";
+
+    pub fn has(&self, name: &str) -> bool {
+        self.named.iter().any(|(known, _)| known == name)
+    }
+
+    pub fn metric(&self, name: &str) -> Option<f64> {
+        let found = self.named.iter().find(|(known, _)| known.strip_prefix(Self::METRIC) == Some(name));
+        found?.1.first().copied()
+    }
+
+    pub fn experience(&self) -> Option<Experience> {
+        if let Work::Learned(experience) = self.work { Some(experience) } else { None }
+    }
+
+    /// A planner's iterations and error bound.
+    pub fn planning(&self) -> Option<(u64, f64)> {
+        if let Work::Planned { iterations, error_bound } = self.work {
+            Some((iterations, error_bound))
+        } else {
+            None
+        }
+    }
+
+    pub fn regret(&self) -> Option<f64> {
+        self.truth.as_ref().map(Truth::regret)
+    }
+
+    /// Whether an episode under its policy may go on for ever.
+    pub fn may_never_end(&self) -> bool {
+        self.truth.as_ref().is_some_and(|truth| truth.expected_steps.is_infinite())
+    }
+}
+
+impl RunStatus {
+    pub fn name(self) -> &'static str {
+        ["converged", "limit", "unbounded", "finished", "diverged"][self as usize]
+    }
+}
+
+impl Experience {
+    pub fn episodes(&self) -> u64 {
+        self.ended + self.truncated
+    }
+
+    /// NaN if no episode was completed.
+    pub fn mean_return(&self) -> f64 {
+        self.reward / self.episodes() as f64
+    }
+}
+
+impl Truth {
+    /// It is 0 where both values are the same infinity.
+    pub fn regret(&self) -> f64 {
+        if self.policy_value == self.optimal_value { 0.0 } else { self.optimal_value - self.policy_value }
     }
 }

@@ -1,35 +1,38 @@
-//! Runs tasks on every thread of the rayon pool, and takes their results in the order dealt.
+//! Runs tasks on every thread of the rayon pool, and takes their results in order.
 
 use std::collections::BTreeMap;
-use std::sync::{Condvar, Mutex, MutexGuard};
+use std::sync::{Condvar, Mutex};
+
+use crate::control::lock;
+use crate::error::Error;
 
 /// Results that wait for an earlier one may hold this many bytes before threads stop taking tasks.
 const BACKLOG: usize = 32 << 20;
 
 struct Queue<I, R> {
     tasks: I,
-    dealt: u64,
+    given: u64,
     taken: u64,
     /// Each with its size in bytes.
     waiting: BTreeMap<u64, (R, usize)>,
     backlog: usize,
     someone_is_taking: bool,
-    error: Option<anyhow::Error>,
+    error: Option<Error>,
 }
 
-/// Each thread makes a worker, which turns a task into the bytes that its result holds, and the result. `take` sees the results in
-/// order, on whichever thread has just finished the one it needs.
+/// Each thread makes a worker, which turns a task into its result's size in bytes and the result. `take` sees
+/// the results in order, on whichever thread has just finished the one it needs.
 ///
 /// A thread with no task left returns to the pool, where it helps with the parallel parts of the others'.
-pub fn run<T, R: Send, W: FnMut(T) -> anyhow::Result<(usize, R)>>(
+pub fn run<T, R: Send, W: FnMut(T) -> Result<(usize, R), Error>>(
     tasks: impl Iterator<Item = T> + Send,
     worker: impl Fn() -> W + Sync,
-    take: impl FnMut(R) -> anyhow::Result<()> + Send,
-) -> anyhow::Result<()> {
+    take: impl FnMut(R) -> Result<(), Error> + Send,
+) -> Result<(), Error> {
     let waiting = BTreeMap::new();
     let queue = Mutex::new(Queue {
         tasks,
-        dealt: 0,
+        given: 0,
         taken: 0,
         waiting,
         backlog: 0,
@@ -38,7 +41,7 @@ pub fn run<T, R: Send, W: FnMut(T) -> anyhow::Result<(usize, R)>>(
     });
     let (room, take) = (Condvar::new(), Mutex::new(take));
 
-    let serve = || -> anyhow::Result<()> {
+    let serve = || -> Result<(), Error> {
         let mut work = worker();
         loop {
             let is_full = |queue: &mut Queue<_, _>| queue.backlog > BACKLOG && queue.error.is_none();
@@ -47,8 +50,8 @@ pub fn run<T, R: Send, W: FnMut(T) -> anyhow::Result<(usize, R)>>(
             let Some(task) = state.error.is_none().then(|| state.tasks.next()).flatten() else {
                 return Ok(());
             };
-            let number = state.dealt;
-            state.dealt += 1;
+            let number = state.given;
+            state.given += 1;
             drop(state);
 
             let (size, result) = work(task)?;
@@ -75,16 +78,10 @@ pub fn run<T, R: Send, W: FnMut(T) -> anyhow::Result<(usize, R)>>(
     rayon::broadcast(|_| {
         // A panic must wake the others, or they would wait for its result for ever.
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(serve));
-        if let Err(error) =
-            outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("a run crashed; this is a bug in gridlab")))
-        {
+        if let Err(error) = outcome.unwrap_or(Err(Error::Panicked)) {
             lock(&queue).error.get_or_insert(error);
             room.notify_all();
         }
     });
     lock(&queue).error.take().map_or(Ok(()), Err)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }

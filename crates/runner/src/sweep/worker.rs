@@ -2,33 +2,51 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use indicatif::ProgressBar;
+use solvers::registry::Solver;
 
-use super::compute::{Site, settings_key};
-use super::dealer::Task;
-use super::{Mode, Shard};
-use crate::report::{Configuration, Rows};
-use crate::scenario::{Cursor, Place, Scenario, Solver};
-use crate::store::{Record, Store};
+use super::shard::Shard;
+use super::tasks::Task;
+use crate::control::Control;
+use crate::error::Error;
+use crate::report::{Layout, Rows};
+use crate::run::{CompiledWorld, Job, revalidate};
+use crate::scenario::{Configuration, Cursor, Scenario};
+use crate::store::record::Record;
+use crate::store::{Store, format_1, run_key, settings_key};
 
 /// Quick runs are written together, so a kill can cost about this much finished work.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(2);
+/// A run that took longer is written at once.
+const QUICK_RUN: Duration = Duration::from_micros(500);
+
+/// What a sweep does with the runs that are not stored.
+#[derive(Clone, Copy)]
+pub(super) enum Mode {
+    /// Computes them all.
+    Whole,
+    /// Computes those of one shard, and writes no rows.
+    Part(Shard),
+    /// Only counts them, and names their shards among this many.
+    Merge { shard_count: Option<u64> },
+}
 
 /// What became of some runs.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
+    /// Computed now.
     pub computed: u64,
+    /// Found in the store.
     pub reused: u64,
-    pub missing: u64,
-    /// The shards of the missing runs.
-    pub missing_shards: BTreeSet<u64>,
+    pub(super) missing: u64,
+    pub(super) missing_shards: BTreeSet<u64>,
 }
 
 impl Counts {
-    pub fn add(&mut self, other: Self) {
+    pub(super) fn add(&mut self, other: Self) {
         self.computed += other.computed;
         self.reused += other.reused;
         self.missing += other.missing;
@@ -36,138 +54,170 @@ impl Counts {
     }
 }
 
+/// What all the workers of a sweep use.
+#[derive(Clone, Copy)]
+pub(super) struct Shared<'w> {
+    pub scenario: &'w Scenario,
+    pub layout: &'w Layout<'w>,
+    pub store: &'w Store<'w>,
+    pub control: &'w Control,
+    pub mode: Mode,
+}
+
 /// Finished runs on their way to the store.
-struct Outbox<'w> {
-    store: &'w Store<'w>,
-    progress: &'w ProgressBar,
+struct Outbox {
     bytes: Vec<u8>,
     runs: u64,
     flushed: Instant,
 }
 
-impl Outbox<'_> {
-    fn flush(&mut self) -> anyhow::Result<()> {
-        self.store.append(&self.bytes)?;
-        self.progress.inc(std::mem::take(&mut self.runs));
+impl Outbox {
+    fn flush(&mut self, shared: &Shared<'_>) -> Result<(), Error> {
+        shared.store.append(&self.bytes)?;
+        shared.control.advance(std::mem::take(&mut self.runs));
         self.bytes.clear();
+        // One large world's record should not stay allocated.
         self.bytes.shrink_to(1 << 20);
         self.flushed = Instant::now();
         Ok(())
     }
 }
 
-pub struct Worker<'w> {
-    scenario: &'w Scenario,
-    mode: Mode,
+/// A solver with the keys of its settings.
+struct KeyedSolver {
+    solver: Solver,
+    key: u128,
+    format_1_key: Option<u128>,
+}
+
+pub(super) struct Worker<'w> {
+    shared: Shared<'w>,
     cursor: Cursor<'w>,
-    outbox: Outbox<'w>,
-    /// The last solver read, with its block, its configuration and its key.
-    solver: Option<((usize, u64), Arc<Solver>, u128)>,
+    outbox: Outbox,
+    /// For each solver, the setting that was read last.
+    solvers: Vec<Option<(u64, Rc<KeyedSolver>)>>,
 }
 
 impl<'w> Worker<'w> {
-    pub fn new(scenario: &'w Scenario, mode: Mode, store: &'w Store<'w>, progress: &'w ProgressBar) -> Self {
-        let outbox = Outbox { store, progress, bytes: Vec::new(), runs: 0, flushed: Instant::now() };
-        Self { scenario, mode, cursor: scenario.cursor(), outbox, solver: None }
+    pub fn new(shared: Shared<'w>) -> Self {
+        let outbox = Outbox { bytes: Vec::new(), runs: 0, flushed: Instant::now() };
+        let (cursor, solvers) = (Cursor::new(shared.scenario), vec![None; shared.scenario.solvers.len()]);
+        Self { shared, cursor, outbox, solvers }
     }
 
-    pub fn work(&mut self, task: Task) -> anyhow::Result<(Rows, Counts)> {
+    pub fn work(&mut self, task: Task) -> Result<(Rows, Counts), Error> {
+        self.shared.control.check()?;
         let (mut rows, mut counts) = (Rows::default(), Counts::default());
-        let (mut run, mut current) = (task.runs.start, None::<(u64, Arc<Site>)>);
+        let (mut run, mut current) = (task.runs.start, None::<(u64, Arc<CompiledWorld>)>);
         while run < task.runs.end {
-            let place = self.scenario.place(run);
-            let stretch = run..place.siblings.end.min(task.runs.end);
+            let configuration = self.shared.scenario.numbering.configuration(run);
+            let stretch = run..configuration.runs.end.min(task.runs.end);
             run = stretch.end;
             if !stretch.clone().any(|run| self.is_ours(run)) {
                 continue;
             }
-            let site = match current.take().filter(|(world, _)| *world == place.world) {
-                Some((_, site)) => site,
-                None => self.site(&task, place.world)?,
+            let world = match current.take().filter(|(index, _)| *index == configuration.world) {
+                Some((_, world)) => world,
+                None => self.world(&task, configuration.world)?,
             };
-            self.stretch(&site, &place, stretch, &mut rows, &mut counts)?;
-            current = Some((place.world, site));
+            self.stretch(&world, &configuration, stretch, &mut rows, &mut counts)?;
+            current = Some((configuration.world, world));
         }
-        self.outbox.flush()?;
+        self.outbox.flush(&self.shared)?;
         Ok((rows, counts))
     }
 
     fn is_ours(&self, run: u64) -> bool {
-        match self.mode {
-            Mode::Part(Shard { index, count }) => Shard::of(&self.scenario.name, run, count) == index,
+        match self.shared.mode {
+            Mode::Part(shard) => shard.has(&self.shared.scenario.folder_name, run),
             _ => true,
         }
     }
 
-    fn site(&mut self, task: &Task, world: u64) -> Result<Arc<Site>, gridworld_core::Error> {
-        let mut build = || self.cursor.world(world).map(|world| Arc::new(Site::new(world)));
-        match task.edges.iter().find(|(edge, _)| *edge == world) {
+    fn world(&mut self, task: &Task, index: u64) -> Result<Arc<CompiledWorld>, gridworld_core::Error> {
+        let progress = self.shared.control.progress();
+        let mut build =
+            || self.cursor.world(index).map(|world| Arc::new(CompiledWorld::new(world, progress)));
+        match task.edges.iter().find(|(edge, _)| *edge == index) {
             Some((_, shared)) => shared.get_or_init(build).clone(),
             None => build(),
         }
     }
 
-    fn solver(&mut self, place: &Place) -> anyhow::Result<(Arc<Solver>, u128)> {
-        let id = (place.block, place.configuration);
-        let (_, solver, key) = match self.solver.take().filter(|(last, ..)| *last == id) {
-            Some(known) => self.solver.insert(known),
-            None => {
-                let solver = self.cursor.solver(place.block, place.configuration)?;
-                let key = settings_key(self.scenario.kind(place), &solver, &self.scenario.output);
-                self.solver.insert((id, Arc::new(solver), key))
-            }
-        };
-        Ok((solver.clone(), *key))
+    fn solver(&mut self, configuration: &Configuration) -> Result<Rc<KeyedSolver>, Error> {
+        let (Shared { scenario, store, .. }, last) = (self.shared, &mut self.solvers[configuration.solver]);
+        if let Some((_, known)) = last.as_ref().filter(|(setting, _)| *setting == configuration.setting) {
+            return Ok(known.clone());
+        }
+        let solver = self.cursor.solver(configuration.solver, configuration.setting)?;
+        let (registration, output) = (scenario.solver_of(configuration), &scenario.output);
+        let format_1_key =
+            (!store.is_empty()).then(|| format_1::settings_key(registration, &solver, output)).flatten();
+        let keyed = KeyedSolver { key: settings_key(registration, &solver, output), format_1_key, solver };
+        Ok(last.insert((configuration.setting, Rc::new(keyed))).1.clone())
     }
 
     /// Handles runs that differ only in their seed.
     fn stretch(
         &mut self,
-        site: &Arc<Site>,
-        place: &Place,
+        world: &Arc<CompiledWorld>,
+        configuration: &Configuration,
         runs: Range<u64>,
         rows: &mut Rows,
         counts: &mut Counts,
-    ) -> anyhow::Result<()> {
-        let (scenario, output) = (self.scenario, &self.scenario.output);
-        let (solver, settings) = self.solver(place)?;
-        let seed = |run: u64| solver.seed(run - place.siblings.start);
-        let enough = |record: &Record| match &record.cells {
-            Some(cells) => cells.q_values.is_some() || !output.q_values,
-            None => !output.values,
+    ) -> Result<(), Error> {
+        let (shared, keyed) = (self.shared, self.solver(configuration)?);
+        let (scenario, solver) = (shared.scenario, &keyed.solver);
+        let job = Job {
+            scenario,
+            world,
+            registration: scenario.solver_of(configuration),
+            solver,
+            output: &scenario.output,
         };
-        let mut records = Vec::new();
-        for run in runs.filter(|&run| self.is_ours(run)) {
-            records.push((run, self.outbox.store.find(site.key(settings, seed(run)), enough)?));
-        }
-        let absent: Vec<usize> = (0..records.len()).filter(|&at| records[at].1.is_none()).collect();
-        counts.reused += (records.len() - absent.len()) as u64;
-        self.outbox.runs += (records.len() - absent.len()) as u64;
+        let seed = |run: u64| solver.seed(run - configuration.runs.start);
+        let key = |settings, run| run_key(world.fingerprint, settings, seed(run));
+        let find =
+            |settings, run| shared.store.find(key(settings, run), &|record| job.is_answered_by(record));
 
-        if let Mode::Merge { shards } = self.mode {
+        let (mut records, mut absent) = (Vec::new(), Vec::new());
+        for run in runs.filter(|&run| self.is_ours(run)) {
+            let found = match (find(keyed.key, run)?, keyed.format_1_key) {
+                (None, Some(earlier)) => find(earlier, run)?.and_then(|record| revalidate(&job, record)),
+                (found, _) => found,
+            };
+            match found {
+                Some(record) => records.push((run, record)),
+                None => absent.push(run),
+            }
+        }
+        counts.reused += records.len() as u64;
+        self.outbox.runs += records.len() as u64;
+
+        if let Mode::Merge { shard_count } = shared.mode {
             counts.missing += absent.len() as u64;
-            let shard = |&at: &usize| shards.map(|count| Shard::of(&scenario.name, records[at].0, count));
+            let shard = |&run: &u64| Some(Shard::index_of(&scenario.folder_name, run, shard_count?));
             counts.missing_shards.extend(absent.iter().filter_map(shard));
         } else if !absent.is_empty() {
-            let seeds: Vec<u64> = absent.iter().filter_map(|&at| seed(records[at].0)).collect();
-            let mut written = Ok(());
-            site.compute(&solver, &seeds, output, &mut |index, record| {
-                let was_slow =
-                    record.seconds.solve + record.seconds.evaluate > FLUSH_INTERVAL.as_secs_f64() / 4.0;
-                let (run, slot) = &mut records[absent[index]];
-                slot.insert(record).append_to(site.key(settings, seed(*run)), &mut self.outbox.bytes);
+            let (seeds, mut written) =
+                (absent.iter().filter_map(|&run| seed(run)).collect::<Vec<_>>(), Ok(()));
+            job.compute(&seeds, &mut |index, record: Record| {
+                record.append_to(key(keyed.key, absent[index]), &mut self.outbox.bytes);
                 self.outbox.runs += 1;
+                let was_slow = record.seconds.solve + record.seconds.evaluate > QUICK_RUN.as_secs_f64();
                 if written.is_ok() && (was_slow || self.outbox.flushed.elapsed() > FLUSH_INTERVAL) {
-                    written = self.outbox.flush();
+                    written = self.outbox.flush(&shared);
                 }
-            });
+                records.push((absent[index], record));
+            })?;
             written?;
+            records.sort_unstable_by_key(|&(run, _)| run);
             counts.computed += absent.len() as u64;
         }
 
-        if !matches!(self.mode, Mode::Part(_)) && counts.missing == 0 {
-            let finished = records.into_iter().filter_map(|(run, record)| Some((run, record?)));
-            rows.add(&Configuration { scenario, place, solver: &solver, site }, finished)?;
+        if !matches!(shared.mode, Mode::Part(_)) && counts.missing == 0 {
+            let added = rows.add(shared.layout, (configuration, solver, world), records);
+            added.map_err(|source| Error::Write { folder: std::env::temp_dir(), source })?;
         }
         Ok(())
     }

@@ -87,6 +87,65 @@ fn mistakes_in_settings_and_axes_name_their_cause() {
 }
 
 #[test]
+fn other_tools_words_lead_to_ours() {
+    let lab = Lab::new(HAZARD);
+    for (line, advice) in [
+        ("check case.toml --set world.discount=0.9", "`gamma`"),
+        ("check case.toml --set noise=0.2", "slip"),
+        ("check case.toml --set value_iteration.iterations=3", "`horizon`"),
+        ("check case.toml --set value_iteration.theta=0.1", "`stop_change`"),
+        ("check case.toml --set sarsa.learning_rate=0.1 --set sarsa.steps=1", "`alpha`"),
+        ("check case.toml --set sarsa.epsilon_decay=0.9 --set sarsa.steps=1", "multiply"),
+        ("check case.toml --set sarsa.episode=1", "`episodes`"),
+        ("run case.toml", "gridlab sweep FILE"),
+        ("solve case.toml", "gridlab show FILE"),
+    ] {
+        let error = lab.fail(line, 2);
+        assert!(error.contains(advice), "{line}\n{error}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn control_characters_in_a_name_never_reach_the_terminal() {
+    let (lab, name) = (Lab::new(""), "a\u{1b}[2J\r\u{9b}b");
+    lab.write(&format!("good/{name}.toml"), mixed() + "[tiles.Z]");
+    lab.write(&format!("bad/{name}.toml"), "[wrold]");
+    lab.write(&format!("other/{name}/runs.csv"), "mine");
+    let file = format!("'good/{name}.toml'");
+    let lines = [
+        "check good",
+        "check bad",
+        "sweep good",
+        "sweep good --out other",
+        "merge good --out none",
+        "plot results",
+        "clean results",
+    ];
+    let views =
+        ["show", "trace", "plot", "new", "", "sweep --shard 0/2"].map(|command| format!("{command} {file}"));
+    for line in lines.map(String::from).into_iter().chain(views).chain([format!("new 'fresh{name}'")]) {
+        let output = lab.command(&line).output().unwrap();
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(
+            said.contains("[2J") && !said.contains(|c: char| c.is_control() && c != '\n'),
+            "{line:?}: {said:?}"
+        );
+    }
+}
+
+/// A limit on the size of a file stands in for a full disk.
+#[cfg(unix)]
+#[test]
+fn new_leaves_nothing_behind_on_a_full_disk() {
+    let lab = Lab::new("");
+    let script = ["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" new first", env!("CARGO_BIN_EXE_gridlab")];
+    let output = std::process::Command::new("sh").args(script).current_dir(lab.path("")).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    lab.run("new first");
+}
+
+#[test]
 fn new_writes_working_scenarios_and_never_overwrites() {
     let lab = Lab::new("mine");
     lab.run("new first");

@@ -61,9 +61,7 @@ impl Lab {
     pub fn new(case: &str) -> Self {
         let lab = Self(tempfile::tempdir().unwrap());
         lab.write("case.toml", case);
-        for entry in workspace().join("scenarios").read_dir().unwrap().map(Result::unwrap) {
-            lab.write(&format!("scenarios/{}", entry.file_name().display()), fs::read(entry.path()).unwrap());
-        }
+        lab.copy(&workspace().join("scenarios"), "scenarios");
         lab
     }
 
@@ -107,6 +105,24 @@ impl Lab {
     #[track_caller]
     pub fn fail(&self, line: &str, status: i32) -> String {
         String::from_utf8(self.expect(line, status).stderr).unwrap()
+    }
+
+    /// Returns the standard error of a command that must succeed.
+    #[track_caller]
+    pub fn notes(&self, line: &str) -> String {
+        self.fail(line, 0)
+    }
+
+    /// Copies a folder, and those in it.
+    pub fn copy(&self, from: &Path, to: &str) {
+        for entry in from.read_dir().unwrap().map(Result::unwrap) {
+            let to = format!("{to}/{}", entry.file_name().display());
+            if entry.path().is_dir() {
+                self.copy(&entry.path(), &to)
+            } else {
+                self.write(&to, fs::read(entry.path()).unwrap())
+            }
+        }
     }
 
     pub fn csv(&self, relative: &str) -> Vec<Row> {

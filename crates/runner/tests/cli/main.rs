@@ -1,12 +1,15 @@
 //! The real binary, used as a person would.
 
 mod docs;
+mod files;
 mod gallery;
 mod input;
 mod lab;
+mod notes;
 mod plot;
 mod results;
 mod resume;
 #[cfg(unix)]
 mod slurm;
+mod stored;
 mod views;

@@ -1,6 +1,6 @@
 //! The SVG files.
 
-use crate::lab::{Lab, mixed};
+use crate::lab::{HAZARD, Lab, mixed};
 
 /// The texts in a file, which must be sound XML with only finite coordinates.
 fn texts(svg: &str) -> Vec<String> {
@@ -50,7 +50,7 @@ fn a_million_cells_make_a_small_file() {
     lab.run("sweep case.toml");
     lab.run("plot results/case");
     let svg = lab.read("results/case/values.svg");
-    assert!(svg.len() < 400_000 && texts(&svg).contains(&"G".to_owned()));
+    assert!(svg.len() < 400_000 && svg.contains(" xlink:href=") && texts(&svg).contains(&"G".to_owned()));
 }
 
 #[test]
@@ -69,15 +69,56 @@ fn users_text_is_escaped() {
 }
 
 #[test]
-fn plots_of_an_earlier_sweep_go_but_copies_stay() {
-    let lab = Lab::new(&mixed());
+fn a_plot_says_what_it_leaves_out() {
+    let lab = Lab::new(&format!(
+        "{HAZARD}[value_iteration]\n[q_learning]\nsteps = 400\nseeds = 20\n[sweep]\nworld.slip = [0, 0.1]\n\
+         q_learning.alpha = {{ from = 0.1, to = 0.9, step = 0.1 }}\n[output]\ncurve_points = 10"
+    ));
     lab.run("sweep case.toml");
     lab.run("plot results");
-    lab.write("results/case/lines-kept.svg", lab.read("results/case/lines-world.slip.svg"));
-    lab.run("sweep case.toml --set world.slip=0");
-    lab.run("plot results");
-    assert!(
-        lab.path("results/case/lines-kept.svg").exists()
-            && !lab.path("results/case/lines-world.slip.svg").exists()
+    let says = |file: &str, part: &str| {
+        let texts = texts(&lab.read(&format!("results/case/{file}.svg")));
+        assert!(texts.iter().any(|text| text.contains(part)), "{part}: {texts:?}");
+    };
+    says("curves", "Only 14 of 18 curves");
+    says("curves", "where some run finished no episode");
+    says("lines-world.slip", "value_iteration is not drawn; --metric start_value");
+    says("lines-world.slip", "Only 5 of 9 lines");
+
+    lab.run("sweep case.toml --set q_learning.steps=2");
+    assert!(lab.notes("plot results").contains("curves.svg is not drawn"));
+    assert!(lab.fail("plot results --metric regrett", 2).contains("choose from regret, mean_return"));
+}
+
+#[test]
+fn every_axis_has_a_file_of_its_own() {
+    let lab = Lab::new(
+        "world = { map = 'S★☆aA<>', gamma = 0.5 }\n[sweep.tiles]\n'★'.reward = [1, 2]\n'☆'.reward = [1, 2]\n\
+         a.reward = [1, 2]\nA.reward = [1, 2]\n'<'.reward = [1, 2]\n'>'.reward = [1, 2]",
     );
+    lab.run("sweep case.toml");
+    let written = lab.run("plot results").to_lowercase();
+    let lines: std::collections::BTreeSet<&str> =
+        written.lines().filter(|file| file.contains("lines-")).collect();
+    assert!(lines.len() == 6 && written.contains("lines-tiles.★.reward.svg"), "{written}");
+}
+
+#[test]
+fn one_bad_folder_does_not_stop_the_others() {
+    let lab = Lab::new(HAZARD);
+    lab.run("sweep case.toml scenarios/corners.toml");
+    lab.run("sweep scenarios/cliff.toml --shard 0/2");
+    assert!(
+        lab.notes("plot results").contains("cliff has no results yet")
+            && lab.path("results/case/values.svg").exists()
+    );
+    lab.fail("plot results/cliff", 2);
+
+    lab.write("results/case/manifest.toml", &lab.read("results/case/manifest.toml")[..120]);
+    std::fs::remove_file(lab.path("results/corners/values.svg")).unwrap();
+    assert!(lab.fail("plot results/case", 2).contains("manifest.toml is damaged"));
+    assert!(
+        lab.fail("plot results", 1).contains("damaged") && lab.path("results/corners/values.svg").exists()
+    );
+    assert!(lab.fail("plot scenarios/cliff.toml", 2).contains("such as results/cliff"));
 }

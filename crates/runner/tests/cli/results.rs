@@ -95,12 +95,9 @@ fn the_summary_describes_the_runs() {
                 && (of("sd") - deviation).abs() < 1e-9
                 && of("median") == numbers[4]
         );
-        assert!(
-            numbers[0] <= of("ci_low")
-                && of("ci_low") < mean
-                && mean < of("ci_high")
-                && of("ci_high") <= numbers[8]
-        );
+        // Student's interval for nine runs is the least; a regret cannot be below 0.
+        let half = (2.306 * deviation / 3.0).min(summary[1].number("regret_mean"));
+        assert!(of("ci_low") <= mean - 0.999 * half && mean + 0.999 * half <= of("ci_high"), "{metric}");
     }
     let (curves, means) = (lab.csv("results/case/curves.csv"), lab.csv("results/case/curve_summary.csv"));
     let at_150 = curves
@@ -137,11 +134,11 @@ fn the_manifest_reruns_any_row_alone() {
     lab.run("sweep case.toml --set world.gamma=0.9");
     std::fs::remove_file(lab.path("my map.txt")).unwrap();
     lab.run("sweep results/case/manifest.toml --out whole");
-    assert_eq!(lab.read("whole/manifest/values.csv"), lab.read("results/case/values.csv"));
+    assert_eq!(lab.read("whole/case-rerun/values.csv"), lab.read("results/case/values.csv"));
 
     lab.run("sweep results/case/manifest.toml --set world.slip=0.2 --set q_learning.epsilon=0.2 --set 'q_learning.seeds=[6]'");
     let (alone, among) =
-        (lab.csv("results/manifest/runs.csv").remove(1), lab.csv("results/case/runs.csv").remove(40));
+        (lab.csv("results/case-rerun/runs.csv").remove(1), lab.csv("results/case/runs.csv").remove(40));
     assert_eq!(alone.without(&["run", "scenario"]), among.without(&["run", "scenario"]));
 }
 
@@ -156,7 +153,7 @@ fn odd_runs_say_what_happened_and_the_rest_go_on() {
     assert_eq!([0, 2, 4].map(|run| runs[run].text("status")), ["unbounded", "converged", "converged"]);
     assert_eq!(
         ["saw_reward", "episodes_truncated", "episodes_ended", "note"].map(|c| runs[3].text(c)),
-        ["false", "2", "0", "never saw a reward"]
+        ["FALSE", "2", "0", "never saw a reward"]
     );
     assert_eq!(lab.csv("results/case/summary.csv")[0].text("runs_failed"), "1");
     assert!(lab.read("results/case/values.csv").contains("\n4,0,0,0,-inf,,\n4,2,0,2,-3.0,right,right\n"));
@@ -197,16 +194,4 @@ fn users_text_stays_text() {
         ["scenario", "world.file", "p_end_a,b"].map(|column| run.text(column)),
         ["'=1+1,\"x\"", "'@m.txt", "1.0"]
     );
-}
-
-#[test]
-fn only_our_own_unwanted_files_are_removed() {
-    let lab = Lab::new(HAZARD);
-    lab.write("results/case/values.csv", "mine");
-    lab.run("sweep case.toml --set output.values=false");
-    assert_eq!(lab.read("results/case/values.csv"), "mine");
-    lab.run("sweep case.toml --set output.q_values=true");
-    assert_eq!(lab.csv("results/case/values.csv")[14].text("q_right"), "100.0");
-    lab.run("sweep case.toml --set output.values=false");
-    assert!(!lab.path("results/case/values.csv").exists());
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::lab::{Lab, computed, mixed, workspace};
+use crate::lab::{Lab, computed, mixed};
 
 /// A lab whose `clean/case` holds the uninterrupted sweep.
 fn with_clean_run(case: &str) -> Lab {
@@ -25,10 +25,14 @@ fn stored_bytes(lab: &Lab) -> u64 {
 }
 
 /// Starts a sweep, and returns once it has stored something more, or has finished.
-fn under_way(lab: &Lab) -> std::process::Child {
+fn under_way(lab: &Lab, options: &str) -> std::process::Child {
     let (before, began) = (stored_bytes(lab), Instant::now());
-    let mut child =
-        lab.command("sweep case.toml").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child = lab
+        .command(&format!("sweep case.toml {options}"))
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     while stored_bytes(lab) == before && child.try_wait().unwrap().is_none() {
         assert!(began.elapsed() < Duration::from_secs(120));
         std::thread::sleep(Duration::from_micros(200));
@@ -66,7 +70,7 @@ fn a_changed_map_file_is_a_new_world() {
 fn a_sweep_killed_at_random_moments_ends_the_same() {
     let (lab, mut dice) = (with_clean_run(&slow()), ChaCha8Rng::seed_from_u64(1));
     for _ in 0..8 {
-        let mut child = under_way(&lab);
+        let mut child = under_way(&lab, "");
         std::thread::sleep(Duration::from_micros(u64::from(dice.next_u32() % 15_000)));
         child.kill().unwrap();
         child.wait().unwrap();
@@ -84,19 +88,33 @@ fn a_sweep_killed_at_random_moments_ends_the_same() {
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_exits_130_and_keeps_earlier_results() {
-    let lab = Lab::new(&mixed());
-    lab.run("sweep case.toml");
-    let before = lab.read("results/case/runs.csv");
-    lab.write("case.toml", slow().replace("seeds = 100", "seeds = 1000000"));
-    let mut child = under_way(&lab);
-    let signalled =
-        std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status();
-    assert!(signalled.unwrap().success());
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert!(
-        lab.read("results/case/runs.csv") == before && lab.files("results/case/store", ".staged").is_empty()
-    );
+fn a_signal_ends_a_sweep_and_keeps_earlier_results() {
+    for (signal, status) in [("INT", 130), ("TERM", 143)] {
+        let lab = Lab::new(&mixed());
+        lab.run("sweep case.toml");
+        let before = lab.read("results/case/runs.csv");
+        lab.write("case.toml", slow().replace("seeds = 100", "seeds = 1000000"));
+        let mut child = under_way(&lab, "");
+        let signalled =
+            std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status();
+        assert!(signalled.unwrap().success());
+        assert_eq!(child.wait().unwrap().code(), Some(status));
+        assert!(
+            lab.read("results/case/runs.csv") == before
+                && lab.files("results/case/store", ".staged").is_empty()
+        );
+    }
+}
+
+#[test]
+fn clean_leaves_a_running_shard_alone() {
+    let lab = Lab::new(&slow().replace("seeds = 100", "seeds = 1000000"));
+    let mut child = under_way(&lab, "--shard 0/2");
+    let (before, error) = (stored_bytes(&lab), lab.fail("clean results", 1));
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(error.contains("at work") && stored_bytes(&lab) >= before);
+    lab.run("clean results");
+    assert_eq!(stored_bytes(&lab), 0);
 }
 
 /// A limit on the size of a file stands in for a full disk.
@@ -189,32 +207,9 @@ fn clean_removes_only_stored_runs() {
     lab.run("clean results/case");
     assert!(mine.iter().all(|file| lab.read(file) == "mine") && lab.path("results/case/runs.csv").exists());
     assert_eq!(computed(&lab.run("sweep case.toml")), 48);
-    lab.fail("clean scenarios", 2);
-}
-
-/// `tests/stored/format-1` is what a release wrote. It is never regenerated.
-#[test]
-fn results_stored_in_format_1_open_whole() {
-    let lab = Lab::new("");
-    for folder in ["", "store"] {
-        let entries =
-            workspace().join("crates/runner/tests/stored/format-1").join(folder).read_dir().unwrap();
-        for path in entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
-            for copy in ["kept", "results/stored"] {
-                lab.write(
-                    &format!("{copy}/{folder}/{}", path.file_name().unwrap().display()),
-                    fs::read(&path).unwrap(),
-                );
-            }
-        }
-    }
-    assert!(lab.run("plot kept").contains("curves.svg"));
-    lab.write("stored.toml", lab.read("kept/manifest.toml"));
-    assert_eq!(computed(&lab.run("sweep stored.toml")), 0);
-    lab.assert_same("kept", "results/stored");
-    // A change that alters these numbers must raise its algorithm's version.
-    lab.run("sweep stored.toml --recompute");
-    lab.assert_same("kept", "results/stored");
+    lab.write("other/manifest.toml", "[package]");
+    lab.fail("clean other", 2);
+    assert_eq!(lab.files("other", "").len(), 1);
 }
 
 #[test]

@@ -68,7 +68,9 @@ fn colour_is_only_for_those_who_want_it() {
 #[test]
 fn a_closed_pipe_is_no_error() {
     let lab = Lab::new(&mixed());
-    for command in ["show", "export", "trace", "check", "sweep", "backup --cell 0,0"] {
+    for command in
+        ["trace --csv --episodes 1-300", "show", "export", "trace", "check", "sweep", "backup --cell 0,0"]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = lab
@@ -141,7 +143,7 @@ fn export_merges_alike_outcomes() {
     let lab =
         Lab::new("world = { map = 'SG', gamma = 1, slip = 0.5 }\ntiles.G = { reward = 1, terminal = true }");
     let expected = "state,action,next_state,probability,reward,terminal\n\
-                    0,up,0,0.75,0.0,false\n0,up,1,0.25,1.0,true\n0,down,0,0.75,0.0,false\n0,down,1,0.25,1.0,true\n\
-                    0,left,0,1.0,0.0,false\n0,right,0,0.5,0.0,false\n0,right,1,0.5,1.0,true\n";
+                    0,up,0,0.75,0.0,FALSE\n0,up,1,0.25,1.0,TRUE\n0,down,0,0.75,0.0,FALSE\n0,down,1,0.25,1.0,TRUE\n\
+                    0,left,0,1.0,0.0,FALSE\n0,right,0,0.5,0.0,FALSE\n0,right,1,0.5,1.0,TRUE\n";
     assert_eq!(lab.run("export case.toml"), expected);
 }

@@ -1,0 +1,9 @@
+//! One function for each command.
+
+pub mod folders;
+pub mod new;
+mod report;
+mod sbatch;
+mod slurm;
+pub mod sweep;
+pub mod views;

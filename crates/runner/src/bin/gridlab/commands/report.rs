@@ -1,0 +1,45 @@
+//! What the commands say of their work.
+
+use std::time::Duration;
+
+use gridworld_core::input::printable;
+use runner::wording::{counted, shown};
+use runner::{Counts, Folder, Replaced, Scenario, Shard, Swept};
+
+use crate::session::{say, warn};
+
+pub fn warnings(scenario: &Scenario) {
+    scenario.warnings().iter().for_each(|warning| warn(&format!("warning: {warning}")));
+}
+
+fn tally(counts: &Counts, elapsed: Duration) -> String {
+    let (runs, seconds) = (counted(counts.computed + counts.reused, "run"), elapsed.as_secs_f64());
+    format!("{runs} ({} computed, {} reused) in {seconds:.2} s", counts.computed, counts.reused)
+}
+
+pub fn shard(scenario: &Scenario, shard: Shard, counts: &Counts, elapsed: Duration) {
+    say(&format!("{}: shard {shard}, {}", printable(scenario.name()), tally(counts, elapsed)));
+}
+
+pub fn sweep(scenario: &Scenario, folder: &Folder, swept: &Swept) -> Result<(), runner::Error> {
+    let name = printable(scenario.name());
+    say(&format!("{name}: {} -> {}", tally(&swept.counts, swept.elapsed), shown(folder.path())));
+    runner::digest(scenario, folder)?.iter().for_each(|line| say(&format!("  {line}")));
+    for (solver, note, runs) in &swept.notes {
+        warn(&format!("note: {name}, {} of {solver}: {note}", counted(*runs, "run")));
+    }
+    replaced(&swept.replaced);
+    Ok(())
+}
+
+pub fn replaced(replaced: &Replaced) {
+    if let Some(folder) = &replaced.moved_to {
+        warn(&format!(
+            "note: earlier files with no checksum may have been edited, so they were moved to {}",
+            shown(folder)
+        ));
+    }
+    for path in &replaced.left {
+        warn(&format!("note: {} is out of date, but was edited, so it was left as it is", shown(path)));
+    }
+}

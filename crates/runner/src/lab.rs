@@ -1,0 +1,154 @@
+//! The way into the library: solvers, threads, and what can be done with them.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use solvers::registry::Registry;
+
+use crate::control::Control;
+use crate::error::Error;
+use crate::folder::{Folder, Reuse};
+use crate::render::svg::{self, PlotOptions, Plotted};
+use crate::render::text::{self, Pick, ShowOptions, TraceOptions};
+use crate::report::Results;
+use crate::scenario::{Scenario, Source, discover, load};
+use crate::sweep::{Counts, Shard, Sweep, Swept};
+
+/// A set of solvers and the threads to run them on. It keeps nothing between calls, prints nothing, and shares
+/// nothing with any other lab.
+pub struct Lab {
+    registry: Arc<Registry>,
+    pool: rayon::ThreadPool,
+    control: Arc<Control>,
+}
+
+impl Lab {
+    /// More would only take memory.
+    const MOST_THREADS: usize = 1024;
+
+    /// A lab with these solvers. Zero `threads` means one for each core.
+    pub fn new(registry: Registry, threads: usize) -> Result<Self, Error> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(Self::MOST_THREADS)).build();
+        let pool = pool.map_err(|error| Error::Threads(error.into()))?;
+        Ok(Self { registry: Arc::new(registry), pool, control: Arc::default() })
+    }
+
+    /// Lets another thread watch this lab, or stop it.
+    pub fn control(&self) -> &Arc<Control> {
+        &self.control
+    }
+
+    /// Reads a scenario, applies `overrides` such as `world.slip=0.2`, and checks every world and setting.
+    pub fn load(&self, path: impl AsRef<Path>, overrides: &[String]) -> Result<Scenario, Error> {
+        self.load_source(Source::read(path.as_ref())?, overrides)
+    }
+
+    /// The same from text. Map files are relative to the working folder.
+    pub fn load_text(&self, name: &str, text: &str, overrides: &[String]) -> Result<Scenario, Error> {
+        self.load_source(Source::parse(name, text)?, overrides)
+    }
+
+    fn load_source(&self, source: Source, overrides: &[String]) -> Result<Scenario, Error> {
+        self.pool.install(|| load(source, overrides, &self.registry, &self.control))
+    }
+
+    /// Loads every file, and every `.toml` under a folder. The error has the mistakes of all of them.
+    pub fn load_all(&self, paths: &[PathBuf], overrides: &[String]) -> Result<Vec<Scenario>, Error> {
+        let (mut scenarios, mut errors, mut names) = (Vec::new(), Vec::<Error>::new(), HashMap::new());
+        for file in discover(paths)? {
+            match self.load(&file, overrides) {
+                Ok(scenario) => {
+                    // Case is ignored because many file systems ignore it.
+                    if let Some(other) = names.insert(scenario.folder_name().to_lowercase(), file.clone()) {
+                        errors.push(Error::SameName {
+                            name: scenario.folder_name().to_owned(),
+                            paths: [other, file],
+                        });
+                    }
+                    scenarios.push(scenario);
+                }
+                // A bad override is the same mistake in every file.
+                Err(error) if errors.last().is_some_and(|last| last.to_string() == error.to_string()) => {}
+                Err(error) => errors.push(error),
+            }
+        }
+        Error::from_all(errors).map(|()| scenarios)
+    }
+
+    fn prepare<'s>(&'s self, scenario: &'s Scenario, folder: &'s Folder, reuse: &'s Reuse) -> Sweep<'s> {
+        Sweep { scenario, folder, reuse, pool: &self.pool, control: &self.control }
+    }
+
+    /// Computes the runs that are not stored in `folder`, and writes the result files there.
+    pub fn sweep(&self, scenario: &Scenario, folder: &Folder, reuse: &Reuse) -> Result<Swept, Error> {
+        self.prepare(scenario, folder, reuse).whole()
+    }
+
+    /// Computes and stores one part of the runs, and leaves the result files to [`Lab::merge`].
+    pub fn sweep_shard(
+        &self,
+        scenario: &Scenario,
+        folder: &Folder,
+        reuse: &Reuse,
+        shard: Shard,
+    ) -> Result<Counts, Error> {
+        self.prepare(scenario, folder, reuse).shard(shard)
+    }
+
+    /// Writes the result files from stored runs alone. If some are missing, the error names their shards among
+    /// `shard_count`.
+    pub fn merge(
+        &self,
+        scenario: &Scenario,
+        folder: &Folder,
+        reuse: &Reuse,
+        shard_count: Option<u64>,
+    ) -> Result<Swept, Error> {
+        self.prepare(scenario, folder, reuse).merge(shard_count)
+    }
+
+    /// Opens a finished sweep. Its solvers need not be this lab's.
+    pub fn results(&self, folder: Folder) -> Result<Results, Error> {
+        self.pool.install(|| Results::open(folder, &self.registry, &self.control))
+    }
+
+    /// Draws SVG files beside the results, in place of the earlier ones.
+    pub fn plot(&self, results: &Results, options: &PlotOptions) -> Result<Plotted, Error> {
+        self.pool.install(|| svg::plot(results, options, &self.control))
+    }
+
+    /// Computes one run, and draws its policy and values as text. Colours are ANSI escapes.
+    pub fn show(&self, scenario: &Scenario, run: u64, options: &ShowOptions) -> Result<String, Error> {
+        self.pool.install(|| text::show(Pick::new(scenario, run, &self.control)?, options))
+    }
+
+    /// Writes out the Bellman backup of a cell, from the solution or from the values after some `sweeps`.
+    pub fn backup(
+        &self,
+        scenario: &Scenario,
+        run: u64,
+        cell: (usize, usize),
+        sweeps: Option<solvers::plan::Horizon>,
+    ) -> Result<String, Error> {
+        self.pool.install(|| text::backup(Pick::new(scenario, run, &self.control)?, cell, sweeps))
+    }
+
+    /// Writes a learner's steps with the arithmetic of each update. The default `run` is the first learner's.
+    pub fn trace(
+        &self,
+        scenario: &Scenario,
+        run: Option<u64>,
+        options: &TraceOptions,
+        out: &mut (dyn Write + Send),
+    ) -> Result<(), Error> {
+        let run = run.or(scenario.first_run_of(solvers::registry::Role::Learner)).unwrap_or(0);
+        self.pool.install(|| text::trace(Pick::new(scenario, run, &self.control)?, options, out))
+    }
+
+    /// Writes the transition table of a run's world as CSV.
+    pub fn export(&self, scenario: &Scenario, run: u64, out: &mut (dyn Write + Send)) -> Result<(), Error> {
+        self.pool.install(|| text::export(Pick::new(scenario, run, &self.control)?, out))
+    }
+}

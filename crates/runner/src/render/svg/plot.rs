@@ -1,0 +1,52 @@
+//! Draws every plot of one result folder.
+
+use std::path::PathBuf;
+
+use super::axis_data::AxisData;
+use super::drawing::Drawings;
+use super::{axis_lines, axis_map, curves, values};
+use crate::control::Control;
+use crate::error::Error;
+use crate::folder::Replaced;
+use crate::report::Results;
+
+/// What [`Lab::plot`](crate::Lab::plot) draws.
+#[derive(Clone, Debug, Default)]
+pub struct PlotOptions {
+    /// The run whose values are drawn.
+    pub run: u64,
+    /// The metric drawn against the axes. The default is `regret` for learners and `start_value` for planners.
+    pub metric: Option<String>,
+}
+
+/// What [`Lab::plot`](crate::Lab::plot) did.
+#[derive(Clone, Debug)]
+pub struct Plotted {
+    /// The files written.
+    pub files: Vec<PathBuf>,
+    /// The name of each plot that had nothing to draw, and why.
+    pub skipped: Vec<(String, String)>,
+    /// What became of earlier plots.
+    pub replaced: Replaced,
+}
+
+/// Everything is drawn before anything is written, so that bad input changes nothing.
+pub fn plot(results: &Results, options: &PlotOptions, control: &Control) -> Result<Plotted, Error> {
+    let (scenario, mut drawings) = (&results.scenario, Drawings::new(results.manifest.format));
+    scenario.configuration_of(options.run)?;
+    let data = AxisData::read(results, options.metric.as_deref())?;
+    if scenario.output.values {
+        values::draw(results, options.run, &mut drawings)?;
+    }
+    if scenario.output.curve_points > 0 {
+        curves::draw(results, &mut drawings)?;
+    }
+    (0..scenario.numbering.axes.len()).for_each(|axis| axis_lines::draw(&data, axis, &mut drawings));
+    (0..scenario.solvers.len()).for_each(|solver| axis_map::draw(&data, solver, &mut drawings));
+
+    // A sweep may have replaced the files while they were read.
+    results.folder.check_whole(&results.manifest)?;
+    let replaced = results.folder.publish_plots(&drawings.files, control)?;
+    let files = drawings.files.iter().map(|(name, _)| results.folder.path().join(name)).collect();
+    Ok(Plotted { files, skipped: drawings.skipped, replaced })
+}

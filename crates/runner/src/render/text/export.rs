@@ -1,0 +1,94 @@
+//! The transition table as CSV.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use gridworld_core::{Action, Outcome, Table};
+use rayon::prelude::*;
+
+use super::pick::Pick;
+use crate::error::Error;
+use crate::report::{Columns, csv_writer, write_header};
+
+/// About this many rows are formatted by one thread at a time.
+const ROWS_PER_PIECE: usize = 1 << 14;
+const PIECES_AT_ONCE: usize = 8;
+
+/// What one action does in one state.
+struct Transitions {
+    table: Arc<Table>,
+    state: usize,
+    action: Action,
+    /// Sorted, and all different.
+    outcomes: Vec<Outcome>,
+}
+
+fn columns() -> Columns<Transitions> {
+    let mut columns = Columns::<Transitions>::new();
+    columns
+        .add("state", |from| from.state)
+        .add_text("action", |from| from.table.action_name(from.action))
+        .each("next_state", |from, at| from.outcomes[at].next(from.state))
+        .each("probability", |from, at| from.outcomes[at].probability.min(1.0))
+        .each("reward", |from, at| from.outcomes[at].reward)
+        .each("terminal", |from, at| from.outcomes[at].ends());
+    columns
+}
+
+pub fn export(pick: Pick<'_>, out: &mut (dyn Write + Send)) -> Result<(), Error> {
+    let (table, columns) = (pick.world.model().table(), columns());
+    let mut header = csv_writer(Vec::new());
+    write_header(&mut header, columns.names()).expect("memory takes it");
+    let mut formatted = vec![header.into_inner().expect("memory takes it")];
+
+    // Pieces are cut by their rows, since a state beside a wide jump has millions.
+    let sizes: Vec<usize> = table.rows().map(|row| table.spelled_out(row.all_outcomes()).count()).collect();
+    let mut next = 0;
+    let mut pieces = std::iter::from_fn(|| {
+        let (first, mut rows) = (next, 0);
+        while next < table.states() && rows < ROWS_PER_PIECE {
+            rows += sizes[table.row_id(next)];
+            next += 1;
+        }
+        (first < next).then_some(first..next)
+    });
+    while !formatted.is_empty() {
+        let round: Vec<_> = pieces.by_ref().take(PIECES_AT_ONCE).collect();
+        let format = || {
+            round
+                .into_par_iter()
+                .map(|states| rows(table, &columns, states).expect("memory takes it"))
+                .collect()
+        };
+        let (written, following) =
+            rayon::join(|| formatted.iter().try_for_each(|bytes| out.write_all(bytes)), format);
+        formatted = written.map(|()| following).map_err(Error::Output)?;
+    }
+    out.flush().map_err(Error::Output)
+}
+
+fn rows(
+    table: &Arc<Table>,
+    columns: &Columns<Transitions>,
+    states: std::ops::Range<usize>,
+) -> csv::Result<Vec<u8>> {
+    let (mut out, mut record) = (csv_writer(Vec::new()), csv::ByteRecord::new());
+    let mut from = Transitions { table: table.clone(), state: 0, action: Action::Stay, outcomes: Vec::new() };
+    for state in states.filter(|&state| table.is_active(state)) {
+        let key = |outcome: &Outcome| (outcome.next(state), outcome.ends(), outcome.reward);
+        for (index, &action) in table.actions().iter().enumerate() {
+            (from.state, from.action) = (state, action);
+            from.outcomes.clear();
+            from.outcomes.extend(table.spelled_out(table.row(state).outcomes(index)));
+            from.outcomes.sort_by(|a, b| key(a).partial_cmp(&key(b)).expect("rewards are finite"));
+            // Different slips can end the same way.
+            from.outcomes.dedup_by(|later, first| {
+                let is_alike = key(later) == key(first);
+                first.probability += if is_alike { later.probability } else { 0.0 };
+                is_alike
+            });
+            columns.write(&mut out, &mut record, &from, 0..from.outcomes.len())?;
+        }
+    }
+    out.into_inner().map_err(|failed| failed.into_error().into())
+}

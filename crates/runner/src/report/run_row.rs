@@ -1,0 +1,164 @@
+//! A finished run, and its columns in the files that have rows for each run.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use gridworld_core::{Action, ActionSet};
+
+use super::columns::{Columns, defused};
+use crate::run::CompiledWorld;
+use crate::scenario::{Configuration, Scenario};
+use crate::store::record::{Record, States};
+
+/// The fields that say which configuration a row belongs to.
+pub(super) struct Labels {
+    solver: String,
+    /// Empty where an axis does not apply.
+    axes: Vec<String>,
+}
+
+impl Labels {
+    pub fn of(scenario: &Scenario, configuration: &Configuration) -> Self {
+        let axes = scenario.numbering.coordinates(configuration).map(|(axis, index)| match index {
+            Some(index) if axis.number(index).is_some() => axis.text(index),
+            Some(index) => defused(&axis.text(index)).into_owned(),
+            None => String::new(),
+        });
+        Self { solver: defused(scenario.solver_of(configuration).name()).into_owned(), axes: axes.collect() }
+    }
+
+    pub fn add_scenario<T: 'static>(columns: &mut Columns<T>, scenario: &Scenario) {
+        columns.add_constant("scenario", &defused(&scenario.name));
+    }
+
+    /// Adds `solver`, and a column for each axis.
+    pub fn add_columns<T: 'static>(columns: &mut Columns<T>, scenario: &Scenario, of: fn(&T) -> &Labels) {
+        columns.add_text("solver", move |item| &of(item).solver);
+        for (at, axis) in scenario.numbering.axes.iter().enumerate() {
+            columns.add_text(&axis.name, move |item| &of(item).axes[at]);
+        }
+    }
+}
+
+pub(super) struct RunRow {
+    pub run: u64,
+    pub seed: Option<u64>,
+    pub labels: Arc<Labels>,
+    pub world: Arc<CompiledWorld>,
+    pub record: Record,
+    pub note: String,
+}
+
+/// One run's states.
+pub(super) struct ValueRows {
+    pub run: u64,
+    pub world: Arc<CompiledWorld>,
+    pub actions: Vec<Action>,
+    pub states: States,
+}
+
+impl ValueRows {
+    /// Some of the world's actions, as `up|right`.
+    fn names(&self, set: ActionSet) -> Cow<'static, str> {
+        let mut names = set.iter().filter_map(|action| self.actions[action].name());
+        let first = names.next().unwrap_or_default().into();
+        names.fold(first, |joined, name| joined + "|" + name)
+    }
+}
+
+/// The names of the solvers' own metrics, each once.
+pub(super) fn own_metrics(scenario: &Scenario) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for name in scenario.solvers.iter().flat_map(|solver| solver.metrics()) {
+        names.extend((!names.contains(name)).then(|| name.clone()));
+    }
+    names
+}
+
+pub(super) fn runs(scenario: &Scenario) -> Columns<RunRow> {
+    let mut columns = Columns::<RunRow>::new();
+    columns.add("run", |row| row.run);
+    Labels::add_scenario(&mut columns, scenario);
+    Labels::add_columns(&mut columns, scenario, |row| &row.labels);
+    columns
+        .add("seed", |row| row.seed)
+        .add("status", |row| row.record.status.name())
+        .add("iterations", |row| Some(row.record.planning()?.0))
+        .add("error_bound", |row| Some(row.record.planning()?.1))
+        .add("episodes", |row| Some(row.record.experience()?.episodes()))
+        .add("steps", |row| Some(row.record.experience()?.steps))
+        .add("mean_return", |row| Some(row.record.experience()?.mean_return()))
+        .add("start_value", |row| row.record.start_value)
+        .add("policy_value", |row| Some(row.record.truth.as_ref()?.policy_value))
+        .add("optimal_value", |row| Some(row.record.truth.as_ref()?.optimal_value))
+        .add("regret", |row| row.record.regret())
+        .add("episodes_ended", |row| Some(row.record.experience()?.ended))
+        .add("episodes_truncated", |row| Some(row.record.experience()?.truncated))
+        .add("saw_reward", |row| Some(row.record.experience()?.saw_reward))
+        .add("expected_steps", |row| Some(row.record.truth.as_ref()?.expected_steps));
+    for tile in scenario.survey.endings.iter().cloned() {
+        columns.add(&format!("p_end_{tile}"), move |row| {
+            let (chances, ending) = (
+                &row.record.truth.as_ref()?.endings,
+                row.world.world.endings().position(|name| name == tile),
+            );
+            Some(ending.map_or(0.0, |ending| chances[ending]))
+        });
+    }
+    for name in own_metrics(scenario) {
+        columns.add(&name.clone(), move |row| row.record.metric(&name));
+    }
+    columns.add_text("note", |row| &row.note);
+    columns
+}
+
+/// A row for each window of the run's curve.
+pub(super) fn curves(scenario: &Scenario) -> Columns<RunRow> {
+    let mut columns = Columns::<RunRow>::new();
+    columns.add("run", |row| row.run);
+    Labels::add_columns(&mut columns, scenario, |row| &row.labels);
+    columns
+        .add("seed", |row| row.seed)
+        .each("episode", |row, at| row.record.curve[at].episodes)
+        .each("steps", |row, at| row.record.curve[at].steps)
+        .each("mean_return", |row, at| row.record.curve[at].mean_return)
+        .each("mean_length", |row, at| row.record.curve[at].mean_length);
+    if scenario.output.curve_policy_value {
+        columns.each("policy_value", |row, at| row.record.curve[at].policy_value);
+    }
+    columns
+}
+
+pub(super) fn timings() -> Columns<RunRow> {
+    let mut columns = Columns::<RunRow>::new();
+    columns
+        .add("run", |row| row.run)
+        .add("build_seconds", |row| row.record.seconds.build)
+        .add("solve_seconds", |row| row.record.seconds.solve)
+        .add("evaluate_seconds", |row| row.record.seconds.evaluate);
+    columns
+}
+
+/// A row for each state.
+pub(super) fn values(scenario: &Scenario) -> Columns<ValueRows> {
+    let mut columns = Columns::<ValueRows>::new();
+    columns
+        .add("run", |rows| rows.run)
+        .each("state", |_, state| state)
+        .each("row", |rows, state| rows.world.world.coordinates(state).0)
+        .each("col", |rows, state| rows.world.world.coordinates(state).1)
+        .each("value", |rows, state| rows.states.values[state])
+        .each("action", |rows, state| {
+            let chosen = ActionSet(rows.states.policy[state]);
+            chosen.iter().next().filter(|_| chosen.len() == 1).and_then(|action| rows.actions[action].name())
+        })
+        .each("best_actions", |rows, state| rows.names(ActionSet(rows.states.ties[state])));
+    for &wanted in scenario.survey.actions.iter().filter(|_| scenario.output.q_values) {
+        columns.each(&format!("q_{}", wanted.name().unwrap_or_default()), move |rows, state| {
+            let action = rows.actions.iter().position(|&action| action == wanted)?;
+            let q_values = rows.states.q_values.as_ref().filter(|_| rows.world.world.is_active(state))?;
+            q_values.get(state * rows.actions.len() + action).copied()
+        });
+    }
+    columns
+}

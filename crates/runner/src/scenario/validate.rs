@@ -1,0 +1,78 @@
+//! Visits every world and every solver setting of a sweep before anything runs.
+
+use gridworld_core::{Fault, World};
+use rayon::prelude::*;
+use solvers::registry::Role;
+
+use super::cursor::Cursor;
+use super::survey::Survey;
+use super::whole::Scenario;
+use crate::control::{Activity, Control};
+use crate::error::Error;
+
+/// Shares that are checked side by side before the first error is looked for.
+const SHARES_PER_ROUND: u64 = 64;
+/// Enough to repay a share's copy of the document, and few enough for an early error to come at once.
+const LARGEST_SHARE: u64 = 1024;
+
+type Check<'c> = &'c (dyn Fn(&mut Cursor<'_>, u64, &mut Survey) -> Result<(), Error> + Sync);
+
+pub(super) fn validate(scenario: &Scenario, control: &Control) -> Result<Survey, Error> {
+    let numbering = &scenario.numbering;
+    let settings: u64 = numbering.solvers.iter().map(|solver| solver.settings).sum();
+    let _busy = control.begin(&scenario.name, Activity::Checking(numbering.worlds + settings));
+    let mut survey = visit(scenario, control, numbering.worlds, &|cursor, index, survey| {
+        let world = cursor.world(index)?;
+        survey.add_world(&world);
+        check_solvers_fit(scenario, cursor, &world)
+    })?;
+    for (at, solver) in numbering.solvers.iter().enumerate() {
+        survey.merge(visit(scenario, control, solver.settings, &|cursor, setting, survey| {
+            cursor.solver(at, setting)?.training().inspect(|training| survey.add_budget(training.budget));
+            Ok(())
+        })?);
+    }
+    Ok(survey)
+}
+
+/// Calls `check` on each index below `count`, in parallel. The error returned is that of the lowest index.
+fn visit(scenario: &Scenario, control: &Control, count: u64, check: Check<'_>) -> Result<Survey, Error> {
+    let share = count.div_ceil(SHARES_PER_ROUND).min(LARGEST_SHARE);
+    let visit_share = |first: u64| {
+        let (mut cursor, mut survey) = (Cursor::new(scenario), Survey::default());
+        let end = (first + share).min(count);
+        (first..end).try_for_each(|index| check(&mut cursor, index, &mut survey))?;
+        control.advance(end - first);
+        control.check().map(|()| survey)
+    };
+    let mut survey = Survey::default();
+    for round in (0..count).step_by((SHARES_PER_ROUND * share) as usize) {
+        let firsts: Vec<u64> =
+            (round..count).step_by(share as usize).take(SHARES_PER_ROUND as usize).collect();
+        for part in firsts.into_par_iter().map(visit_share).collect::<Vec<_>>() {
+            survey.merge(part?);
+        }
+    }
+    Ok(survey)
+}
+
+fn check_solvers_fit(scenario: &Scenario, cursor: &mut Cursor<'_>, world: &World) -> Result<(), Error> {
+    for (at, registration) in scenario.solvers.iter().enumerate() {
+        let own = |fault: Fault| fault.under([registration.name()]);
+        match registration.role() {
+            Role::Learner if world.starts().is_empty() => {
+                let advice = "learning needs a start: draw `S`, or place it with S = { at = [[row, col]] }";
+                return Err(cursor.explain(&own(Fault::new(advice))).into());
+            }
+            Role::Evaluator => {
+                for setting in 0..scenario.numbering.solvers[at].settings {
+                    let policy =
+                        cursor.solver(at, setting)?.planner().map(|planner| planner.given_policy(world));
+                    policy.transpose().map_err(|fault| cursor.explain(&own(fault)))?;
+                }
+            }
+            Role::Learner | Role::Optimiser => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,45 @@
+//! What a sweep asks of a planner.
+
+use gridworld_core::{Fault, Policy, World};
+
+use crate::plan::{Model, Solution};
+
+/// A planner's answer.
+pub struct Planned {
+    /// The values and the policy.
+    pub solution: Solution,
+    /// Its own figures, in the order of [`Registration::metrics`](super::Registration::metrics).
+    pub metrics: Vec<f64>,
+}
+
+impl From<Solution> for Planned {
+    fn from(solution: Solution) -> Self {
+        Self { solution, metrics: Vec::new() }
+    }
+}
+
+/// A method that reads the whole table. Its value is its settings, and a fault's path starts at them.
+pub trait Planner: Send + Sync {
+    /// Solves `model`, which holds the table of `world`.
+    fn plan(&self, world: &World, model: &Model) -> Result<Planned, Fault>;
+
+    /// Refuses settings that contradict each other.
+    fn check(&self) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// The policy whose values it finds, if it is registered as a [`Role::Evaluator`](super::Role::Evaluator).
+    fn given_policy(&self, _world: &World) -> Result<Option<Policy>, Fault> {
+        Ok(None)
+    }
+
+    /// The steps that it looks ahead, if they are limited.
+    fn horizon(&self) -> Option<u64> {
+        None
+    }
+
+    /// The iterations after which it gives up, if there is such a cap.
+    fn max_iterations(&self) -> Option<u64> {
+        None
+    }
+}
