@@ -30,6 +30,7 @@ mod rewards;
 mod rounding;
 mod settings;
 mod solution;
+mod stencil;
 mod stopping;
 mod sweeps;
 mod synchronous;

@@ -7,7 +7,7 @@ use super::parallel::collect_each;
 use super::rounding::{ROUNDING, by_node};
 
 /// Two sums of a few terms each that differ by this share of their size may be equal but for rounding.
-const ROUNDED: f64 = 16.0 * ROUNDING;
+pub(super) const ROUNDED: f64 = 16.0 * ROUNDING;
 /// Actions that differ by this share of their value are never tied, however loose the bound.
 const CLEARLY_DIFFERENT: f64 = 1e-7;
 

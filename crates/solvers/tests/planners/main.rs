@@ -7,4 +7,5 @@ mod random_worlds;
 mod reference;
 mod small_values;
 mod strategies;
+mod sweeps;
 mod worlds;

@@ -1,0 +1,143 @@
+//! Makes sweeps, shares them among threads, and reports them.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, Simd};
+use gridworld_core::Table;
+
+use super::kernel::{self, Job, Operand, Share};
+use super::pick::Pick;
+use super::program::Program;
+use super::strip::{MaskBytes, STRIP};
+use super::totals::Totals;
+use crate::plan::stopping::Sweep;
+use crate::{Progress, simd};
+
+/// A thread's share of a sweep takes some microseconds at this size, which is what handing it over costs.
+const STRIPS_PER_THREAD: usize = 128;
+/// The strips that are always taken in ascending order, which the processor prefetches best: 128 KB of values.
+const STRIPS_PER_BLOCK: usize = 256;
+/// Backups are reported in batches of at least this many, since threads share the counter.
+const REPORTED_TOGETHER: usize = 1 << 20;
+
+/// A table made ready for synchronous sweeps.
+pub(in crate::plan) struct Stencil<'t> {
+    table: &'t Table,
+    program: Program,
+    pub(super) level: Level,
+    /// Room for each thread's operands.
+    operands: Vec<Vec<Operand>>,
+    progress: &'t Progress,
+    unreported: usize,
+}
+
+impl<'t> Stencil<'t> {
+    /// Sweeps will leave alone the nodes whose value `is_infinite`.
+    pub fn new(table: &'t Table, progress: &'t Progress, is_infinite: impl Fn(usize) -> bool) -> Self {
+        let program = Program::new(table, is_infinite);
+        let useful = program.strips.len() / STRIPS_PER_THREAD;
+        let threads = if useful < 2 { 1 } else { useful.min(rayon::current_num_threads()) };
+        let operands = vec![vec![Operand([0.0; STRIP]); program.operands]; threads];
+        Self { table, program, level: simd::level(), operands, progress, unreported: 0 }
+    }
+
+    /// Runs `work`, which makes many sweeps, inside the thread pool if they use it. Entering the pool for
+    /// each sweep would cost as much as the sweep.
+    pub fn run<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
+        if self.operands.len() == 1 { work(self) } else { rayon::scope(|_| work(self)) }
+    }
+
+    /// Room for a set of states for each strip and action.
+    pub fn blank_sets(&self) -> Vec<MaskBytes> {
+        vec![[0; _]; self.program.strips.len() * self.table.actions().len()]
+    }
+
+    /// Backs up every state from the latest `totals`.
+    pub fn sweep(&mut self, totals: &mut Totals<'_>, pick: Pick<'_>) -> Sweep {
+        self.sweep_among(0..self.table.states(), totals, pick)
+    }
+
+    /// Backs up at least `states`. The totals of the others may then be out of date.
+    pub fn sweep_among(&mut self, states: Range<usize>, totals: &mut Totals<'_>, pick: Pick<'_>) -> Sweep {
+        let strips = states.start / STRIP..states.end.div_ceil(STRIP);
+        std::mem::swap(&mut totals.latest, &mut totals.previous);
+        // Turning round after each sweep starts the next on what is still in the cache.
+        totals.backwards = !totals.backwards;
+        let (table, program, before) = (self.table, &self.program, &totals.previous);
+        let job = Job { table, program, gains: totals.gains, discount: totals.discount, before };
+        let after = &mut totals.latest.nodes_mut().as_chunks_mut().0[strips.clone()];
+        let (_, pick) = pick.split_at(strips.start * table.actions().len());
+        let threads = (strips.len() / STRIPS_PER_THREAD).clamp(1, self.operands.len());
+        let sweep = Schedule { level: self.level, job, backwards: totals.backwards }.divide(
+            strips.start,
+            after,
+            pick,
+            &mut self.operands[..threads],
+        );
+        totals.latest.average_chance_nodes(table);
+        self.unreported += states.len();
+        if self.unreported >= REPORTED_TOGETHER {
+            self.progress.add_updates(std::mem::take(&mut self.unreported) as u64);
+        }
+        sweep
+    }
+}
+
+/// The order of the work in one sweep, which has no effect on its result.
+#[derive(Clone, Copy)]
+struct Schedule<'j> {
+    level: Level,
+    job: Job<'j>,
+    backwards: bool,
+}
+
+impl Schedule<'_> {
+    /// Gives each thread an equal share, the same in every sweep so that it stays in one cache, and takes that
+    /// block by block.
+    fn divide(
+        self,
+        first_strip: usize,
+        after: &mut [[f64; STRIP]],
+        pick: Pick<'_>,
+        threads: &mut [Vec<Operand>],
+    ) -> Sweep {
+        let half = threads.len() / 2;
+        if half == 0 && after.len() <= STRIPS_PER_BLOCK {
+            return dispatch(
+                self.level,
+                self.job,
+                Share { first_strip, after, operands: &mut threads[0] },
+                pick,
+            );
+        }
+        let strips = if half == 0 { after.len() / 2 } else { after.len() * half / threads.len() };
+        let (after, picks) =
+            (after.split_at_mut(strips), pick.split_at(strips * self.job.table.actions().len()));
+        let low = |threads: &mut _| self.divide(first_strip, after.0, picks.0, threads);
+        let high = |threads: &mut _| self.divide(first_strip + strips, after.1, picks.1, threads);
+        let (one, other) = match threads.split_at_mut(half) {
+            ([], alone) if self.backwards => (high(alone), low(alone)),
+            ([], alone) => (low(alone), high(alone)),
+            (first, second) => rayon::join(|| low(first), || high(second)),
+        };
+        Sweep { change: one.change.max(other.change), size: one.size.max(other.size) }
+    }
+}
+
+/// On x86-64 the kernel is compiled for AVX-512, AVX2 and the baseline only.
+fn dispatch(level: Level, job: Job<'_>, share: Share<'_>, pick: Pick<'_>) -> Sweep {
+    fn compiled_for<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, pick: Pick<'_>) -> Sweep {
+        simd.vectorize(
+            #[inline(always)]
+            move || kernel::sweep(simd, job, share, pick),
+        )
+    }
+    #[cfg(target_arch = "x86_64")]
+    match (level.as_avx512(), level.as_avx2()) {
+        (Some(simd), _) => compiled_for(simd, job, share, pick),
+        (_, Some(simd)) => compiled_for(simd, job, share, pick),
+        _ => compiled_for(level.as_sse2().expect("x86-64 has SSE2"), job, share, pick),
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    fearless_simd::dispatch!(level, simd => compiled_for(simd, job, share, pick))
+}

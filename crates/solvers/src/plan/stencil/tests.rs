@@ -1,0 +1,84 @@
+//! What cannot be seen from outside: the forms that strips take, and each vector level.
+
+use fearless_simd::Level;
+use gridworld_core::{Table, World};
+
+use super::per_action::PerAction;
+use super::pick::Pick;
+use super::program::{Form, Program};
+use super::sweep::Stencil;
+use super::totals::Totals;
+use crate::Progress;
+use crate::plan::rewards::mean_reward;
+
+fn cluttered(size: usize, hazards: f64, rules: &str) -> Table {
+    let generator = format!("{{ kind = 'cluttered', size = {size}, hazards = {hazards} }}");
+    let world =
+        format!("world.generate = {generator}\nworld.gamma = 0.9\nworld.step_reward = -1\nworld.slip = 0.2");
+    World::from_toml(&format!("{world}\n{rules}")).unwrap().table()
+}
+
+/// How many strips are dense, sparse and irregular.
+fn forms(table: &Table) -> [usize; 3] {
+    let strips = Program::new(table, |_| false).strips;
+    let count = |test: fn(Form) -> bool| strips.iter().filter(|strip| test(strip.form)).count();
+    [
+        count(|form| matches!(form, Form::Dense { .. })),
+        count(|form| matches!(form, Form::Sparse { .. })),
+        count(|form| form == Form::Irregular),
+    ]
+}
+
+#[test]
+fn ordinary_grids_are_swept_as_vectors() {
+    for tile in ["reward = -70", "terminal = true"] {
+        assert_eq!(forms(&cluttered(64, 0.3, &format!("tiles.X = {{ {tile} }}"))), [64, 0, 0], "{tile}");
+    }
+    let gusts = "tiles.X.wind = { towards = 'up', cells = { one_of = [0, 1, 2] } }";
+    for rules in ["tiles.X = {}\nworld.moves = 8", "tiles.X.slip = 0.6", "tiles.X.jump = '.'", gusts] {
+        assert_eq!(forms(&cluttered(64, 0.3, rules)), [0, 64, 0], "{rules}");
+    }
+}
+
+/// The bits of some sweeps with each pick.
+fn swept(table: &Table, level: Level, threads: usize) -> Vec<u64> {
+    let (rewards, chances) =
+        (PerAction::of_outcomes(table, mean_reward), PerAction::of_policy(table, &table.uniform_policy()));
+    let work = || {
+        let progress = Progress::default();
+        let mut stencil = Stencil::new(table, &progress, |_| false);
+        stencil.level = level;
+        let (mut totals, mut ties) = (Totals::new(table, &rewards, 0.9, |_| 0.0), stencil.blank_sets());
+        let mut figures = Vec::new();
+        for _ in 0..5 {
+            let sweeps = [
+                stencil.sweep(&mut totals, Pick::Best),
+                stencil.sweep(&mut totals, Pick::BestWithTies(&mut ties)),
+                stencil.sweep(&mut totals, Pick::Chosen(&ties)),
+                stencil.sweep(&mut totals, Pick::Mean(&chances)),
+            ];
+            figures.extend(sweeps.iter().flat_map(|sweep| [sweep.change, sweep.size]));
+        }
+        figures.iter().chain(totals.latest()).map(|number| number.to_bits()).collect()
+    };
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+#[test]
+fn every_level_and_number_of_threads_gives_the_same_bits() {
+    let landings: Vec<String> = (0..30).map(|column| format!("[70, {}]", 2 * column + 1)).collect();
+    let rules = format!(
+        "tiles.X.jump = '.'\ntiles.J = {{ jump = 'a', at = [[9, 9], [99, 9]] }}\ntiles.K = {{ jump = 'S', at = [[9, 11]] }}\n\
+         tiles.a.at = [{}]",
+        landings.join(", ")
+    );
+    let table = cluttered(161, 0.002, &rules);
+    assert!(forms(&table).iter().all(|&count| count > 0), "{:?}", forms(&table));
+    let mut levels = vec![Level::new()];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend(Level::new().as_avx2().map(Level::Avx2));
+    let expected = swept(&table, Level::baseline(), 1);
+    for (level, threads) in levels.into_iter().flat_map(|level| [1, 2, 3].map(|threads| (level, threads))) {
+        assert!(swept(&table, level, threads) == expected, "{level:?} on {threads} threads");
+    }
+}
