@@ -18,15 +18,21 @@ pub fn generate(check: bool) -> anyhow::Result<()> {
     let (gridlab, scenarios) = (Gridlab::build()?, workspace().join("scenarios"));
     let mut files = Vec::new();
 
-    gridlab.run(&["sweep", &scenarios.to_string_lossy()])?;
+    // Swept from a copy, so that each manifest finds its scenario where a checkout has it.
+    fs::create_dir(gridlab.path("scenarios"))?;
     let mut gallery = "# Generated from scenarios/ by `cargo xtask generate`.\n".to_owned();
     for file in files_in(&scenarios, ".toml")? {
         let (name, text) =
             (file.file_stem().unwrap_or_default().to_string_lossy(), fs::read_to_string(&file)?);
         ensure!(!text.contains("'''"), "{name} must use \"\"\" for its strings");
         gallery += &format!("\n{name} = '''\n{text}'''\n");
-        let summary = format!("results/{name}/summary.csv");
-        files.push((fs::read(gridlab.path(&summary))?, summary));
+        let copy = format!("scenarios/{name}.toml");
+        fs::write(gridlab.path(&copy), text)?;
+        gridlab.run(&["sweep", &copy])?;
+        // The manifest has the summary's checksum, without which a sweep in a fresh clone could not replace it.
+        for kept in ["summary.csv", "manifest.toml"].map(|file| format!("results/{name}/{file}")) {
+            files.push((fs::read(gridlab.path(&kept))?, kept));
+        }
     }
     files.push((gallery.into_bytes(), "crates/runner/templates/gallery.toml".to_owned()));
     gridlab.run(&["schema"])?;

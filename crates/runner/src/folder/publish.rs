@@ -91,11 +91,14 @@ impl Folder {
         let (same, new): (Vec<_>, Vec<_>) = files.into_iter().partition(|staged| self.holds(staged));
         let (mut replaced, mut unproven, mut removed) = (Replaced::default(), Vec::new(), Vec::new());
         // The old manifest is the first to go, so that what is left never looks whole.
-        for staged in new.iter().rev() {
-            staged.file.as_file().sync_data().map_err(self.cannot_write())?;
-            unproven
-                .extend((inventory.origin(&staged.name)? == Origin::Unproven).then(|| staged.name.clone()));
+        for name in new.iter().rev().map(|staged| &staged.name) {
+            unproven.extend((inventory.origin(name)? == Origin::Unproven).then(|| name.clone()));
         }
+        let new = new
+            .into_iter()
+            .map(Staged::finish)
+            .collect::<io::Result<Vec<_>>>()
+            .map_err(self.cannot_write())?;
         for name in outdated {
             match inventory.origin(&name)? {
                 Origin::Ours => removed.push(name),
@@ -107,8 +110,7 @@ impl Folder {
         let put_in_place = || {
             replaced.moved_to = self.move_aside(&unproven)?;
             removed.iter().try_for_each(|name| fs::remove_file(self.path().join(name)))?;
-            new.into_iter()
-                .try_for_each(|staged| staged.file.persist(self.path().join(staged.name)).map(drop))?;
+            new.into_iter().try_for_each(|(name, file)| file.persist(self.path().join(name)).map(drop))?;
             Ok(())
         };
         control.uninterrupted(|| put_in_place().map_err(self.cannot_write()))?;

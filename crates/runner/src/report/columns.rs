@@ -1,85 +1,10 @@
 //! A CSV table as one list of columns, which gives both its header and its rows.
 
-use std::borrow::Cow;
-use std::io::Write;
+use csv::{ByteRecord, QuoteStyle};
 
-use csv::ByteRecord;
+use super::field::{Field, defused};
 
-/// Something that a CSV field can hold.
-pub trait Field {
-    fn push_to(self, record: &mut ByteRecord);
-}
-
-impl Field for u64 {
-    #[inline]
-    fn push_to(self, record: &mut ByteRecord) {
-        record.push_field(itoa::Buffer::new().format(self).as_bytes());
-    }
-}
-
-impl Field for usize {
-    #[inline]
-    fn push_to(self, record: &mut ByteRecord) {
-        (self as u64).push_to(record);
-    }
-}
-
-/// The shortest digits that read back exactly. What is undefined is empty.
-impl Field for f64 {
-    #[inline]
-    fn push_to(self, record: &mut ByteRecord) {
-        // Adding zero turns -0 into 0.
-        let mut digits = zmij::Buffer::new();
-        record.push_field(if self.is_nan() { b"" } else { digits.format(self + 0.0).as_bytes() });
-    }
-}
-
-/// In capitals, which R, pandas and spreadsheets all read as logical.
-impl Field for bool {
-    #[inline]
-    fn push_to(self, record: &mut ByteRecord) {
-        record.push_field(if self { b"TRUE" } else { b"FALSE" });
-    }
-}
-
-/// Text as it is. A user's text goes through [`defused`] first.
-impl Field for &str {
-    #[inline]
-    fn push_to(self, record: &mut ByteRecord) {
-        record.push_field(self.as_bytes());
-    }
-}
-
-impl Field for Cow<'_, str> {
-    #[inline]
-    fn push_to(self, record: &mut ByteRecord) {
-        (*self).push_to(record);
-    }
-}
-
-impl<F: Field> Field for Option<F> {
-    #[inline]
-    fn push_to(self, record: &mut ByteRecord) {
-        match self {
-            Some(field) => field.push_to(record),
-            None => record.push_field(b""),
-        }
-    }
-}
-
-/// Puts an apostrophe before anything that a spreadsheet would run as a formula.
-pub fn defused(text: &str) -> Cow<'_, str> {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}").into() } else { text.into() }
-}
-
-pub fn csv_writer<W: Write>(out: W) -> csv::Writer<W> {
-    // Rows are written in pieces that have no header to be compared with.
-    csv::WriterBuilder::new().flexible(true).from_writer(out)
-}
-
-pub fn write_header(out: &mut csv::Writer<impl Write>, names: &[String]) -> csv::Result<()> {
-    out.write_record(names.iter().map(|name| defused(name).into_owned()))
-}
+const IN_MEMORY: &str = "writing to memory does not fail";
 
 type Push<T> = Box<dyn Fn(&T, usize, &mut ByteRecord) + Send + Sync>;
 
@@ -89,11 +14,13 @@ pub struct Columns<T> {
     pushes: Vec<Push<T>>,
     /// How many of the first columns are the same in all the rows of one `T`, and so are formatted once.
     leading: usize,
+    /// How many of the first columns it takes to include all that hold users' text.
+    with_text: usize,
 }
 
 impl<T: 'static> Columns<T> {
     pub fn new() -> Self {
-        Self { names: Vec::new(), pushes: Vec::new(), leading: 0 }
+        Self { names: Vec::new(), pushes: Vec::new(), leading: 0, with_text: 0 }
     }
 
     fn push(&mut self, name: &str, varies: bool, push: Push<T>) -> &mut Self {
@@ -108,15 +35,17 @@ impl<T: 'static> Columns<T> {
         self.push(name, false, Box::new(move |item, _, record| get(item).push_to(record)))
     }
 
-    /// The same for text that the `T` holds.
+    /// The same for any text that the `T` holds.
     pub fn add_text(&mut self, name: &str, get: impl Fn(&T) -> &str + Send + Sync + 'static) -> &mut Self {
-        self.push(name, false, Box::new(move |item, _, record| get(item).push_to(record)))
+        self.with_text = self.names.len() + 1;
+        self.push(name, false, Box::new(move |item, _, record| record.push_field(get(item).as_bytes())))
     }
 
-    /// Adds a column that is the same in every row.
+    /// Adds a column with the same text in every row.
     pub fn add_constant(&mut self, name: &str, text: &str) -> &mut Self {
         let text = text.to_owned();
-        self.push(name, false, Box::new(move |_, _, record| text.push_to(record)))
+        self.with_text = self.names.len() + 1;
+        self.push(name, false, Box::new(move |_, _, record| record.push_field(text.as_bytes())))
     }
 
     /// Adds a column that depends on the row's index.
@@ -132,20 +61,66 @@ impl<T: 'static> Columns<T> {
         &self.names
     }
 
-    /// Writes a row for each of `indices`. `record` is only room to work in.
+    /// Whether the leading columns are quoted and joined once for all the rows of a `T`. That halves the work of
+    /// a curve's row, but does not repay itself for a short start.
+    fn joins_leading(&self) -> bool {
+        2 < self.leading && self.with_text <= self.leading && self.leading < self.names.len()
+    }
+
+    pub fn writer(&self) -> RowWriter {
+        let needs_quotes = self.with_text > 0 && !self.joins_leading();
+        let quotes = if needs_quotes { QuoteStyle::Necessary } else { QuoteStyle::Never };
+        RowWriter {
+            out: csv::WriterBuilder::new().quote_style(quotes).from_writer(Vec::new()),
+            record: ByteRecord::new(),
+        }
+    }
+
+    /// Writes a row for each of `indices`, to a writer of these columns.
     pub fn write(
         &self,
-        out: &mut csv::Writer<impl Write>,
-        record: &mut ByteRecord,
+        RowWriter { out, record }: &mut RowWriter,
         item: &T,
         indices: impl Iterator<Item = usize>,
-    ) -> csv::Result<()> {
+    ) {
+        let (leading, varying) = self.pushes.split_at(self.leading);
         record.clear();
-        for index in indices {
-            record.truncate(self.leading);
-            self.pushes[record.len()..].iter().for_each(|push| push(item, index, record));
-            out.write_byte_record(record)?;
+        leading.iter().for_each(|push| push(item, 0, record));
+        if self.joins_leading() {
+            let line = line(record);
+            record.clear();
+            record.push_field(line.strip_suffix(b"\n").unwrap_or(&line));
         }
-        Ok(())
+        let shared = record.len();
+        for index in indices {
+            record.truncate(shared);
+            varying.iter().for_each(|push| push(item, index, record));
+            out.write_byte_record(record).expect(IN_MEMORY);
+        }
+    }
+}
+
+/// One line of CSV.
+fn line(record: &ByteRecord) -> Vec<u8> {
+    // Room for every byte to be a quote, and for each field's own.
+    let room = 2 * record.as_slice().len() + 3 * record.len() + 2;
+    let mut out = csv::WriterBuilder::new().buffer_capacity(room).from_writer(Vec::new());
+    out.write_byte_record(record).expect(IN_MEMORY);
+    out.into_inner().expect(IN_MEMORY)
+}
+
+pub fn header(names: &[String]) -> Vec<u8> {
+    line(&names.iter().map(|name| defused(name).into_owned()).collect())
+}
+
+/// Collects some rows of one table.
+pub struct RowWriter {
+    out: csv::Writer<Vec<u8>>,
+    record: ByteRecord,
+}
+
+impl RowWriter {
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.out.into_inner().expect(IN_MEMORY)
     }
 }

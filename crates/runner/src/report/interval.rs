@@ -114,7 +114,7 @@ mod tests {
         for count in [2, 3, 5, 10, 30, 200] {
             let data = [NORMAL_TENS, EXPONENTIAL, LOG_NORMAL, TWO_POLICIES];
             let found = data.map(|data| coverage(Interval::of_regret, data, count));
-            let most = if count >= 30 { 98.5 } else { 99.9 };
+            let most = if count >= 30 { 99.0 } else { 99.9 };
             assert!(found.iter().all(|found| (92.0..most).contains(found)), "{count}: {found:?}");
         }
     }

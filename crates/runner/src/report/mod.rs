@@ -1,6 +1,7 @@
 //! The result files: their columns, the statistics in them, and reading them back.
 
 mod columns;
+mod field;
 mod interval;
 mod layout;
 mod median;
@@ -12,7 +13,7 @@ mod summary;
 mod text;
 mod writer;
 
-pub(crate) use columns::{Columns, csv_writer, write_header};
+pub(crate) use columns::{Columns, header};
 pub(crate) use layout::Layout;
 pub use reader::{CsvReader, Results};
 

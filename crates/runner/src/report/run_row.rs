@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use gridworld_core::{Action, ActionSet};
 
-use super::columns::{Columns, defused};
+use super::columns::Columns;
+use super::field::defused;
 use crate::run::CompiledWorld;
 use crate::scenario::{Configuration, Scenario};
 use crate::store::record::{Record, States};

@@ -3,7 +3,8 @@
 use std::io;
 use std::sync::Arc;
 
-use super::columns::{Columns, Field};
+use super::columns::Columns;
+use super::field::Field;
 use super::interval::Interval;
 use super::median::Median;
 use super::moments::Moments;

@@ -2,32 +2,20 @@
 
 use std::ops::Range;
 
-use csv::ByteRecord;
-
-use super::columns::{Columns, csv_writer, write_header};
+use super::columns::{Columns, RowWriter};
 use super::layout::Layout;
 use super::run_row::ValueRows;
 use super::summary::Summary;
 use crate::folder::ResultFile;
 
-const IN_MEMORY: &str = "writing to memory does not fail";
-
 /// Some CSV text for each file.
 #[derive(Default)]
-pub(super) struct Text {
-    writers: [Option<Box<csv::Writer<Vec<u8>>>>; ResultFile::ALL.len()],
-    record: ByteRecord,
-}
+pub(super) struct Text([Option<Box<RowWriter>>; ResultFile::ALL.len()]);
 
 /// By [`ResultFile`].
 pub(super) type Bytes = [Vec<u8>; ResultFile::ALL.len()];
 
 impl Text {
-    pub fn add_header(&mut self, layout: &Layout<'_>, file: ResultFile) {
-        let writer = self.writers[file as usize].get_or_insert_with(|| Box::new(csv_writer(Vec::new())));
-        write_header(writer, layout.names(file)).expect(IN_MEMORY);
-    }
-
     pub fn add<T: 'static>(
         &mut self,
         file: ResultFile,
@@ -35,8 +23,14 @@ impl Text {
         item: &T,
         rows: impl Iterator<Item = usize>,
     ) {
-        let writer = self.writers[file as usize].get_or_insert_with(|| Box::new(csv_writer(Vec::new())));
-        columns.write(writer, &mut self.record, item, rows).expect(IN_MEMORY);
+        let mut rows = rows.peekable();
+        if rows.peek().is_some() {
+            columns.write(
+                self.0[file as usize].get_or_insert_with(|| Box::new(columns.writer())),
+                item,
+                rows,
+            );
+        }
     }
 
     pub fn add_values(&mut self, layout: &Layout<'_>, rows: &ValueRows, states: Range<usize>) {
@@ -55,7 +49,6 @@ impl Text {
 
     /// Takes out all that was added.
     pub fn take(&mut self) -> Bytes {
-        std::mem::take(&mut self.writers)
-            .map(|writer| writer.map_or_else(Vec::new, |w| w.into_inner().expect(IN_MEMORY)))
+        std::mem::take(&mut self.0).map(|writer| writer.map_or_else(Vec::new, |writer| writer.into_bytes()))
     }
 }

@@ -4,6 +4,7 @@ use std::io;
 
 use rayon::prelude::*;
 
+use super::columns::header;
 use super::layout::Layout;
 use super::rows::{NoteCounts, Part, Rows};
 use super::run_row::ValueRows;
@@ -28,14 +29,12 @@ pub struct Report<'r> {
 
 impl<'r> Report<'r> {
     pub fn new(layout: &'r Layout<'r>, folder: &'r Folder, control: &Control) -> Result<Self, Error> {
-        let (mut files, mut headers) = (Vec::new(), Text::default());
-        for file in ResultFile::wanted(&layout.scenario.output) {
-            files.push((file, Staged::new(folder, file.name(), control)?));
-            headers.add_header(layout, file);
-        }
-        let mut report = Self { layout, folder, files, open_tally: None, notes: NoteCounts::new() };
-        report.write(&headers.take()).map_err(folder.cannot_write())?;
-        Ok(report)
+        let stage = |file: ResultFile| {
+            let mut staged = Staged::new(folder, file.name(), control)?;
+            staged.append(&header(layout.names(file))).map_err(folder.cannot_write()).map(|()| (file, staged))
+        };
+        let files = ResultFile::wanted(&layout.scenario.output).map(stage).collect::<Result<_, _>>()?;
+        Ok(Self { layout, folder, files, open_tally: None, notes: NoteCounts::new() })
     }
 
     fn write(&mut self, bytes: &Bytes) -> io::Result<()> {

@@ -108,6 +108,7 @@ fn four_rooms_matches_sweeps_over_its_exported_table() {
             row.number("next_state") as usize,
             row.number("probability"),
             row.number("reward"),
+            if row.text("terminal") == "TRUE" { 0.0 } else { 0.9 },
         )
     };
     let actions = table
@@ -117,14 +118,15 @@ fn four_rooms_matches_sweeps_over_its_exported_table() {
     for outcomes in actions.iter().cycle().take(300 * actions.len()) {
         let q = outcomes
             .iter()
-            .map(|&(_, next, probability, reward)| probability * (reward + 0.9 * values[next]))
+            .map(|&(_, next, probability, reward, discount)| probability * (reward + discount * values[next]))
             .sum();
         values[outcomes[0].0] = values[outcomes[0].0].max(q);
     }
     assert!(
         swept.cells(0).all(|row| (row.number("value") - values[row.number("state") as usize]).abs() < 1e-6)
     );
-    assert_eq!(swept.cells(0).count(), 104);
+    // The goal is worth the 1 that any action in it pays.
+    assert_eq!((swept.cells(0).count(), values[6 * 11 + 8]), (104, 1.0));
 }
 
 #[test]

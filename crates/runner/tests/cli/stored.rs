@@ -74,7 +74,7 @@ fn reordered_axes_of_format_1_take_their_order_from_the_results() {
     assert!(lab.notes("check stored.toml").contains("another order"));
 }
 
-/// Value iteration, and a learner that saw no reward, in a corridor whose goal pays 1 or 1e-12.
+/// Value iteration, and a learner that saw no reward, on a lake whose goal pays 1 or 1e-12.
 #[test]
 fn only_the_runs_that_format_1_got_wrong_are_computed_again() {
     let lab = with_stored("format-1-small");

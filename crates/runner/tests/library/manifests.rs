@@ -46,7 +46,8 @@ proptest! {
     fn a_manifest_repeats_its_sweep(axes in axes(), overridden in 0..3usize) {
         // The last axes come from overrides, which are not regrouped as the keys of a table are.
         let (written, set) = axes.split_at(axes.len().saturating_sub(overridden));
-        let is_plain = |line: &&String| !line.starts_with("tiles.step");
+        // In an override, single quotes are part of a name unless they hold a double one.
+        let is_plain = |line: &&String| !line.contains('\\') && !line.contains("'.'");
         let text = format!(
             "[world]\nmap = '''S\"\\'..G'''\ngamma = 0.9\n[tiles]\nG = {{ terminal = true }}\n'\"' = {{}}\n'\\' = {{}}\n\"'\" = {{}}\n\
              step = {{ at = [[0, 4]] }}\n[value_iteration]\n[sarsa]\nsteps = 20\n[output]\ncurve_points = 2\n[sweep]\n{}",

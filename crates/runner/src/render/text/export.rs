@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::pick::Pick;
 use crate::error::Error;
-use crate::report::{Columns, csv_writer, write_header};
+use crate::report::{Columns, header};
 
 /// About this many rows are formatted by one thread at a time.
 const ROWS_PER_PIECE: usize = 1 << 14;
@@ -37,9 +37,7 @@ fn columns() -> Columns<Transitions> {
 
 pub fn export(pick: Pick<'_>, out: &mut (dyn Write + Send)) -> Result<(), Error> {
     let (table, columns) = (pick.world.model().table(), columns());
-    let mut header = csv_writer(Vec::new());
-    write_header(&mut header, columns.names()).expect("memory takes it");
-    let mut formatted = vec![header.into_inner().expect("memory takes it")];
+    let mut formatted = vec![header(columns.names())];
 
     // Pieces are cut by their rows, since a state beside a wide jump has millions.
     let sizes: Vec<usize> = table.rows().map(|row| table.spelled_out(row.all_outcomes()).count()).collect();
@@ -54,12 +52,7 @@ pub fn export(pick: Pick<'_>, out: &mut (dyn Write + Send)) -> Result<(), Error>
     });
     while !formatted.is_empty() {
         let round: Vec<_> = pieces.by_ref().take(PIECES_AT_ONCE).collect();
-        let format = || {
-            round
-                .into_par_iter()
-                .map(|states| rows(table, &columns, states).expect("memory takes it"))
-                .collect()
-        };
+        let format = || round.into_par_iter().map(|states| rows(table, &columns, states)).collect();
         let (written, following) =
             rayon::join(|| formatted.iter().try_for_each(|bytes| out.write_all(bytes)), format);
         formatted = written.map(|()| following).map_err(Error::Output)?;
@@ -67,12 +60,8 @@ pub fn export(pick: Pick<'_>, out: &mut (dyn Write + Send)) -> Result<(), Error>
     out.flush().map_err(Error::Output)
 }
 
-fn rows(
-    table: &Arc<Table>,
-    columns: &Columns<Transitions>,
-    states: std::ops::Range<usize>,
-) -> csv::Result<Vec<u8>> {
-    let (mut out, mut record) = (csv_writer(Vec::new()), csv::ByteRecord::new());
+fn rows(table: &Arc<Table>, columns: &Columns<Transitions>, states: std::ops::Range<usize>) -> Vec<u8> {
+    let mut out = columns.writer();
     let mut from = Transitions { table: table.clone(), state: 0, action: Action::Stay, outcomes: Vec::new() };
     for state in states.filter(|&state| table.is_active(state)) {
         let key = |outcome: &Outcome| (outcome.next(state), outcome.ends(), outcome.reward);
@@ -87,8 +76,8 @@ fn rows(
                 first.probability += if is_alike { later.probability } else { 0.0 };
                 is_alike
             });
-            columns.write(&mut out, &mut record, &from, 0..from.outcomes.len())?;
+            columns.write(&mut out, &from, 0..from.outcomes.len());
         }
     }
-    out.into_inner().map_err(|failed| failed.into_error().into())
+    out.into_bytes()
 }

@@ -10,7 +10,7 @@ use solvers::registry::{Procedure, Role};
 
 use super::pick::Pick;
 use crate::error::Error;
-use crate::report::{Columns, csv_writer, write_header};
+use crate::report::{Columns, header};
 use crate::wording::{counted, one_line, operand, short};
 
 /// What [`Lab::trace`](crate::Lab::trace) writes.
@@ -22,7 +22,10 @@ pub struct TraceOptions {
     pub csv: bool,
 }
 
-type WriteStep<'w> = Box<dyn FnMut(&Step) -> io::Result<()> + 'w>;
+/// Steps that are formatted together.
+const BATCH: usize = 256;
+
+type WriteSteps<'w> = Box<dyn FnMut(&[Step]) -> io::Result<()> + 'w>;
 
 pub fn trace(pick: Pick<'_>, options: &TraceOptions, out: &mut (dyn Write + Send)) -> Result<(), Error> {
     let (Procedure::Learn { method, training, .. }, Some(seed)) = (&pick.solver.procedure, pick.seed) else {
@@ -39,13 +42,18 @@ pub fn trace(pick: Pick<'_>, options: &TraceOptions, out: &mut (dyn Write + Send
     let mut out = io::BufWriter::new(out);
     let write = if options.csv { as_csv(&pick, &mut out) } else { as_text(&pick, method.remark(), &mut out) };
     let (mut write, mut written, mut reached) = (write.map_err(Error::Output)?, Ok(()), 0);
+    let mut steps = Vec::new();
     let learned = method.trace(pick.world.environment(), training, seed, &mut |step| {
         reached = step.episode;
         if options.episodes.iter().any(|range| range.contains(&step.episode)) {
-            written = write(step);
+            steps.push(*step);
+        }
+        if steps.len() == BATCH {
+            written = write(&std::mem::take(&mut steps));
         }
         written.is_ok() && step.episode <= last
     });
+    written = written.and_then(|()| write(&steps));
     drop(write);
     written.and_then(|()| out.flush()).map_err(Error::Output)?;
     match learned.and_then(|learned| learned.failure) {
@@ -81,7 +89,7 @@ fn as_text<'w>(
     pick: &'w Pick<'_>,
     remark: Option<&str>,
     out: &'w mut impl Write,
-) -> io::Result<WriteStep<'w>> {
+) -> io::Result<WriteSteps<'w>> {
     writeln!(out, "{}\nEach update is Q + alpha * (reward + gamma * next value - Q).", pick.heading())?;
     remark.map_or(Ok(()), |remark| writeln!(out, "{remark}"))?;
     let table = pick.world.model().table();
@@ -93,11 +101,11 @@ fn as_text<'w>(
         )
     };
     let mut total = 0.0;
-    Ok(Box::new(move |step| {
+    let mut write = move |step: &Step| {
         if step.number == 1 {
-            let header =
+            let names =
                 line(["step", "state", "epsilon", "choice", "action", "slip", "next", "reward", "update"]);
-            writeln!(out, "\nepisode {}\n{header}", step.episode)?;
+            writeln!(out, "\nepisode {}\n{names}", step.episode)?;
             total = 0.0;
         }
         let (outcome, action) = (step.outcome, table.actions()[step.action]);
@@ -126,7 +134,8 @@ fn as_text<'w>(
             }
             None => Ok(()),
         }
-    }))
+    };
+    Ok(Box::new(move |steps| steps.iter().try_for_each(&mut write)))
 }
 
 struct StepRow {
@@ -162,20 +171,16 @@ fn columns() -> Columns<StepRow> {
     columns
 }
 
-fn as_csv<'w>(pick: &'w Pick<'_>, out: &'w mut impl Write) -> io::Result<WriteStep<'w>> {
-    // The caller tells a closed pipe by its kind, which a plain conversion would hide.
-    let as_io = |error: csv::Error| match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    };
-    let (columns, mut out, mut record) = (columns(), csv_writer(out), csv::ByteRecord::new());
-    write_header(&mut out, columns.names()).map_err(as_io)?;
-    let (world, table) = (&pick.world.world, pick.world.model().table());
-    Ok(Box::new(move |&step| {
-        let (cell, next_cell) =
-            (world.coordinates(step.state), world.coordinates(step.outcome.next(step.state)));
-        columns
-            .write(&mut out, &mut record, &StepRow { step, table: table.clone(), cell, next_cell }, 0..1)
-            .map_err(as_io)
+fn as_csv<'w>(pick: &'w Pick<'_>, out: &'w mut impl Write) -> io::Result<WriteSteps<'w>> {
+    let (columns, world, table) = (columns(), &pick.world.world, pick.world.model().table());
+    out.write_all(&header(columns.names()))?;
+    Ok(Box::new(move |steps| {
+        let mut rows = columns.writer();
+        for &step in steps {
+            let (cell, next_cell) =
+                (world.coordinates(step.state), world.coordinates(step.outcome.next(step.state)));
+            columns.write(&mut rows, &StepRow { step, table: table.clone(), cell, next_cell }, 0..1);
+        }
+        out.write_all(&rows.into_bytes())
     }))
 }
