@@ -61,13 +61,6 @@ impl Field for &'static str {
     }
 }
 
-impl Field for Cow<'static, str> {
-    #[inline]
-    fn push_to(self, record: &mut ByteRecord) {
-        record.push_field(self.as_bytes());
-    }
-}
-
 impl<F: Field> Field for Option<F> {
     #[inline]
     fn push_to(self, record: &mut ByteRecord) {

@@ -1,7 +1,6 @@
 //! A finished run, and its columns in the files that have rows for each run.
 
-use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use gridworld_core::{Action, ActionSet};
 
@@ -21,8 +20,7 @@ pub(super) struct Labels {
 impl Labels {
     pub fn of(scenario: &Scenario, configuration: &Configuration) -> Self {
         let axes = scenario.numbering.coordinates(configuration).map(|(axis, index)| match index {
-            Some(index) if axis.number(index).is_some() => axis.text(index),
-            Some(index) => defused(&axis.text(index)).into_owned(),
+            Some(index) => axis.numeral(index).unwrap_or_else(|| defused(&axis.text(index)).into_owned()),
             None => String::new(),
         });
         Self { solver: defused(scenario.solver_of(configuration).name()).into_owned(), axes: axes.collect() }
@@ -60,10 +58,14 @@ pub(super) struct ValueRows {
 
 impl ValueRows {
     /// Some of the world's actions, as `up|right`.
-    fn names(&self, set: ActionSet) -> Cow<'static, str> {
-        let mut names = set.iter().filter_map(|action| self.actions[action].name());
-        let first = names.next().unwrap_or_default().into();
-        names.fold(first, |joined, name| joined + "|" + name)
+    fn names(&self, set: ActionSet) -> &'static str {
+        // Joining them for each of a million states would take a tenth of a sweep's time.
+        static JOINED: [OnceLock<String>; 1 << Action::MOVES.len()] =
+            [const { OnceLock::new() }; 1 << Action::MOVES.len()];
+        let moves = set.iter().map(|action| self.actions[action]);
+        let place = |action| Action::MOVES.iter().position(|&known| known == action);
+        let bits = moves.clone().filter_map(place).fold(0, |bits, place| bits | 1 << place);
+        JOINED[bits].get_or_init(|| moves.filter_map(Action::name).collect::<Vec<_>>().join("|"))
     }
 }
 

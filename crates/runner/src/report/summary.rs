@@ -29,7 +29,7 @@ const COUNTS: [Named<Record, bool>; 7] = [
     ("runs_failed", |record| !matches!(record.status, RunStatus::Converged | RunStatus::Finished)),
     ("runs_without_reward", |record| record.experience().is_some_and(|learned| !learned.saw_reward)),
     ("regret_infinite", |record| record.regret().is_some_and(f64::is_infinite)),
-    ("regret_undefined", |record| record.regret().is_some_and(f64::is_nan)),
+    ("regret_undefined", |record| record.regret().map_or(record.start_value.is_some(), f64::is_nan)),
     ("runs_without_episode", |record| record.experience().is_some_and(|learned| learned.episodes() == 0)),
     ("runs_endless", Record::may_never_end),
     ("runs_unranked", |record| record.has(Record::CANNOT_RANK)),

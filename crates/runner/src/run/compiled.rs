@@ -64,7 +64,11 @@ impl CompiledWorld {
 
     /// Names the facts about this world that explain the record's figures.
     pub(super) fn add_caveats(&self, record: &mut Record, has_horizon: bool) {
-        let Some(truth) = &record.truth else { return };
+        let Some(truth) = &record.truth else {
+            return record
+                .named
+                .extend(record.start_value.map(|_| (Record::NOT_JUDGED.to_owned(), Vec::new())));
+        };
         let cannot_end = (has_horizon || record.may_never_end()) && !self.model().start_can_end();
         // Where no policy can end, the other note already says why all are alike.
         let looks_optimal = !has_horizon && !cannot_end && truth.regret() == 0.0;

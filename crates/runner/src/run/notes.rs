@@ -20,6 +20,8 @@ pub enum Note {
     NoTotal,
     /// A planner could not prove its tolerance.
     Unproven,
+    /// The world is too large for the true figures to be found.
+    NotJudged,
     /// No policy can end an episode from some start.
     StartCannotEnd,
     /// An episode can be ended, but under this policy it may not be.
@@ -42,6 +44,7 @@ impl fmt::Display for Note {
             Self::Capped => "stopped by max_iterations",
             Self::NoTotal => "the policy can loop on rewards that have no total",
             Self::Unproven => "floating point cannot prove the tolerance; see error_bound",
+            Self::NotJudged => "the world is too large to judge this policy exactly",
             Self::StartCannotEnd => "the start cannot reach an ending",
             Self::MayNeverEnd => "the policy may never end",
             Self::CannotRank => {
@@ -67,6 +70,7 @@ pub fn notes(record: &Record, solver: &Solver) -> impl Iterator<Item = Note> + C
         (Note::Capped, is_limit && at_cap),
         (Note::NoTotal, no_total && !is_unbounded),
         (Note::Unproven, is_limit && !at_cap && !no_total),
+        (Note::NotJudged, record.has(Record::NOT_JUDGED)),
         (Note::StartCannotEnd, cannot_end),
         (Note::MayNeverEnd, record.may_never_end() && !cannot_end),
         (Note::CannotRank, record.has(Record::CANNOT_RANK)),

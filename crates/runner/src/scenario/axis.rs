@@ -117,9 +117,9 @@ impl Axis {
 
     /// The value at `index`, blamed on the place where it was written.
     pub fn value(&self, index: u64) -> Node {
-        match (&self.node.value, self.number(index)) {
-            (Value::List(items), _) => items[index as usize].clone(),
-            (_, number) => self.node.with_value(Value::Float(number.unwrap_or(f64::NAN))),
+        match &self.node.value {
+            Value::List(items) => items[index as usize].clone(),
+            _ => self.node.with_value(Value::Float(self.number(index).unwrap_or(f64::NAN))),
         }
     }
 
@@ -140,14 +140,22 @@ impl Axis {
 
     /// The value at `index` as results show it. Numbers look the same however they were written.
     pub fn text(&self, index: u64) -> String {
-        match (self.value(index), self.number(index)) {
-            (Node { value: Value::Integer(whole), .. }, _) => whole.to_string(),
-            (_, Some(number)) => zmij::Buffer::new().format(number).trim_end_matches(".0").to_owned(),
-            (node, None) => match node.to_toml() {
-                toml::Value::String(text) => text,
-                other => other.to_string(),
-            },
+        self.numeral(index).unwrap_or_else(|| match self.value(index).to_toml() {
+            toml::Value::String(text) => text,
+            other => other.to_string(),
+        })
+    }
+
+    /// The same, if it is a number.
+    pub fn numeral(&self, index: u64) -> Option<String> {
+        if let Value::List(items) = &self.node.value
+            && let Value::Integer(whole) = items[index as usize].value
+        {
+            return Some(whole.to_string());
         }
+        let mut digits = zmij::Buffer::new();
+        let text = digits.format(self.number(index)?);
+        Some(text.strip_suffix(".0").unwrap_or(text).to_owned())
     }
 
     /// The value at `index` with the setting's short name, as in `slip=0.1`.

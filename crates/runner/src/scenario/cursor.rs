@@ -10,17 +10,25 @@ use super::whole::Scenario;
 pub struct Cursor<'s> {
     scenario: &'s Scenario,
     root: Node,
+    /// For each axis, the index of the value that `root` has.
+    selected: Vec<u64>,
 }
 
 impl<'s> Cursor<'s> {
     pub fn new(scenario: &'s Scenario) -> Self {
-        Self { scenario, root: scenario.document.root.clone() }
+        Self {
+            scenario,
+            root: scenario.document.root.clone(),
+            selected: vec![0; scenario.numbering.axes.len()],
+        }
     }
 
     fn select(&mut self, axes: &[usize], index: u64) {
         let numbering = &self.scenario.numbering;
         for (axis, digit) in numbering.digits(axes, index) {
-            self.root.set(&numbering.axes[axis].path, numbering.axes[axis].value(digit));
+            if std::mem::replace(&mut self.selected[axis], digit) != digit {
+                self.root.set(&numbering.axes[axis].path, numbering.axes[axis].value(digit));
+            }
         }
     }
 
@@ -29,9 +37,16 @@ impl<'s> Cursor<'s> {
     }
 
     pub fn world(&mut self, index: u64) -> Result<World, Error> {
+        if let Some(world) = self.scenario.only_world.get() {
+            return Ok(world.clone());
+        }
         self.select(&self.scenario.numbering.world_axes, index);
-        World::from_node(&self.root, &|file| self.scenario.read_map(file))
-            .map_err(|fault| self.explain(&fault))
+        let world = World::from_node(&self.root, &|file| self.scenario.read_map(file));
+        let world = world.map_err(|fault| self.explain(&fault))?;
+        if self.scenario.worlds() == 1 {
+            self.scenario.only_world.get_or_init(|| world.clone());
+        }
+        Ok(world)
     }
 
     pub fn solver(&mut self, solver: usize, setting: u64) -> Result<Solver, Error> {

@@ -81,6 +81,7 @@ pub fn load(
         numbering: Numbering::new(axes),
         solvers,
         survey: Default::default(),
+        only_world: Default::default(),
         warnings: Vec::new(),
         registry: registry.clone(),
         document,

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use gridworld_core::input::{Value, read_text};
-use gridworld_core::{Document, Fault};
+use gridworld_core::{Document, Fault, World};
 use solvers::registry::{Registration, Registry, Role};
 
 use super::axis::Axis;
@@ -37,6 +37,8 @@ pub struct Scenario {
     pub(super) overrides: Vec<String>,
     /// Map files, each read once so that a sweep sees one version of it.
     pub(super) maps: Mutex<BTreeMap<String, String>>,
+    /// Many worlds are each built again when they are needed, to keep memory flat. A lone one is kept.
+    pub(super) only_world: OnceLock<World>,
 }
 
 impl Scenario {

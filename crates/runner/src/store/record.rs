@@ -87,6 +87,8 @@ impl Record {
     pub const START_CANNOT_END: &str = "start_cannot_end";
     /// Named if floating point cannot tell this world's policies apart.
     pub const CANNOT_RANK: &str = "cannot_rank";
+    /// Named if the world has a start, but is too large for the policy to be judged.
+    pub const NOT_JUDGED: &str = "not_judged";
     /// Goes before the name of a solver's own metric.
     pub const METRIC: &str = "metric.";
 
