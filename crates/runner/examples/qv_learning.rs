@@ -64,7 +64,7 @@ qv_learning = { episodes = 1000, alpha = 0.3, beta = 0.3, seeds = 30 }
 sweep.world.slip = [0.1, 0.2, 0.3]
 "#;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+pub fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut registry = Registry::default();
     registry.add(Registration::learner::<QvLearning>("qv_learning").with_metrics(&["mean_v"]))?;
     let lab = Lab::new(registry, 0)?;

@@ -34,6 +34,11 @@ mod store;
 mod sweep;
 pub mod wording;
 
+/// The examples of the manual's page on the libraries.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
+
 pub use control::{Activity, Control, Snapshot};
 pub use error::{Error, MissingRuns, Obstacle};
 pub use folder::{Folder, FolderLock, Replaced, ResultFile, Reuse, StoreMark};
