@@ -1,4 +1,4 @@
-//! Makes a [`LearningMethod`] of a built-in's settings, and picks the loop that runs it.
+//! What the built-in methods share: their common settings, and the choice of the loop that runs them.
 
 use crate::learn::environment::Environment;
 use crate::learn::episode::EpisodeLoop;
@@ -8,7 +8,29 @@ use crate::learn::method::{LearningMethod, with_agent};
 use crate::learn::rate::Rate;
 use crate::learn::training::{Monitor, Training};
 
-/// Writes the functions of [`LearningMethod`] for settings that have `alpha`, `epsilon` and `initial_q`.
+/// Declares settings that have `alpha`, `epsilon` and `initial_q`, and then any fields that are given.
+macro_rules! epsilon_greedy_settings {
+    ($(#[$attribute:meta])* pub struct $name:ident { $($fields:tt)* }) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name {
+            // The schema would otherwise give each default in its serialized form, which no scenario can use.
+            /// The step size.
+            #[schemars(extend("default" = 0.1))]
+            pub alpha: $crate::learn::schedule::Schedule,
+            /// The chance of exploring.
+            #[schemars(extend("default" = 0.1))]
+            pub epsilon: $crate::learn::schedule::Schedule,
+            /// The values before any learning.
+            #[schemars(extend("default" = 0))]
+            pub initial_q: $crate::learn::q_table::InitialQ,
+            $($fields)*
+        }
+    };
+}
+
+/// Writes the functions of [`LearningMethod`] for such settings.
 ///
 /// `agent` makes the agent from the settings, the table and an epsilon-greedy `TdControl`. `rule` is the
 /// accelerator's name for it, if it has one, and `check` covers any further settings.
@@ -40,7 +62,7 @@ macro_rules! epsilon_greedy_method {
         }
     };
 }
-pub(super) use epsilon_greedy_method;
+pub(super) use {epsilon_greedy_method, epsilon_greedy_settings};
 
 /// The runs of one built-in method on one world.
 pub(super) struct Job<'j> {

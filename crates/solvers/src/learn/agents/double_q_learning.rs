@@ -7,18 +7,15 @@
 //! The agent acts on, and reports, the mean of the two.
 
 use gridworld_core::Table;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use super::builtin::epsilon_greedy_method;
+use super::builtin::{epsilon_greedy_method, epsilon_greedy_settings};
 use crate::learn::agent::{Agent, End, Estimate, Explanation, Transition};
 use crate::learn::control::TdControl;
 use crate::learn::explore::{EpsilonGreedy, Exploration};
 use crate::learn::fast::Rule;
 use crate::learn::method::LearningMethod;
-use crate::learn::q_table::{InitialQ, QTable, greedy};
+use crate::learn::q_table::{QTable, greedy};
 use crate::learn::rate::Rate;
-use crate::learn::schedule::Schedule;
 use crate::learn::stream::Stream;
 
 /// The agent of [`DoubleQLearning`], with any exploration.
@@ -78,19 +75,10 @@ impl<E: Exploration> Agent for DoubleQLearningAgent<E> {
     }
 }
 
-/// Double Q-learning: of two tables, one picks the next action and the other says what it is worth.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct DoubleQLearning {
-    /// The step size.
-    #[schemars(extend("default" = 0.1))]
-    pub alpha: Schedule,
-    /// The chance of exploring.
-    #[schemars(extend("default" = 0.1))]
-    pub epsilon: Schedule,
-    /// The values before any learning.
-    #[schemars(extend("default" = 0))]
-    pub initial_q: InitialQ,
+epsilon_greedy_settings! {
+    /// Double Q-learning: of two tables, one picks the next action and the other says what it is worth.
+    #[derive(Default)]
+    pub struct DoubleQLearning {}
 }
 
 impl LearningMethod for DoubleQLearning {

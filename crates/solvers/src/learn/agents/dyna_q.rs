@@ -9,19 +9,16 @@
 //! ```
 
 use gridworld_core::Table;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use super::builtin::epsilon_greedy_method;
+use super::builtin::{epsilon_greedy_method, epsilon_greedy_settings};
 use super::counts_model::CountsModel;
 use crate::learn::agent::{Agent, Estimate, Explanation, Transition};
 use crate::learn::control::TdControl;
 use crate::learn::explore::{EpsilonGreedy, Exploration};
 use crate::learn::failure::Failure;
 use crate::learn::method::LearningMethod;
-use crate::learn::q_table::{InitialQ, QTable};
+use crate::learn::q_table::QTable;
 use crate::learn::rate::Rate;
-use crate::learn::schedule::Schedule;
 use crate::learn::stream::Stream;
 use crate::learn::training::Training;
 
@@ -106,21 +103,12 @@ fn replay_with(
     }
 }
 
-/// Dyna-Q: Q-learning that also replays steps from a model of what it has seen.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct DynaQ {
-    /// The step size.
-    #[schemars(extend("default" = 0.1))]
-    pub alpha: Schedule,
-    /// The chance of exploring.
-    #[schemars(extend("default" = 0.1))]
-    pub epsilon: Schedule,
-    /// The values before any learning.
-    #[schemars(extend("default" = 0))]
-    pub initial_q: InitialQ,
-    /// Updates replayed from the model after each real step.
-    pub planning_steps: u64,
+epsilon_greedy_settings! {
+    /// Dyna-Q: Q-learning that also replays steps from a model of what it has seen.
+    pub struct DynaQ {
+        /// Updates replayed from the model after each real step.
+        pub planning_steps: u64,
+    }
 }
 
 impl Default for DynaQ {

@@ -4,17 +4,12 @@
 //! Q(S, A) += alpha * (R + gamma * sum_a pi(a | S') Q(S', a) - Q(S, A))
 //! ```
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::builtin::epsilon_greedy_method;
+use super::builtin::{epsilon_greedy_method, epsilon_greedy_settings};
 use crate::learn::agent::{Agent, Estimate, Explanation, Transition};
 use crate::learn::control::TdControl;
 use crate::learn::explore::{EpsilonGreedy, Exploration};
 use crate::learn::fast::Rule;
 use crate::learn::method::LearningMethod;
-use crate::learn::q_table::InitialQ;
-use crate::learn::schedule::Schedule;
 use crate::learn::stream::Stream;
 
 /// The agent of [`ExpectedSarsa`], with any exploration.
@@ -46,19 +41,10 @@ impl<E: Exploration> Agent for ExpectedSarsaAgent<E> {
     }
 }
 
-/// Expected SARSA: learns by acting, and takes the next state to be worth the mean over its choice there.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct ExpectedSarsa {
-    /// The step size.
-    #[schemars(extend("default" = 0.1))]
-    pub alpha: Schedule,
-    /// The chance of exploring.
-    #[schemars(extend("default" = 0.1))]
-    pub epsilon: Schedule,
-    /// The values before any learning.
-    #[schemars(extend("default" = 0))]
-    pub initial_q: InitialQ,
+epsilon_greedy_settings! {
+    /// Expected SARSA: learns by acting, and takes the next state to be worth the mean over its choice there.
+    #[derive(Default)]
+    pub struct ExpectedSarsa {}
 }
 
 impl LearningMethod for ExpectedSarsa {

@@ -4,17 +4,12 @@
 //! Q(S, A) += alpha * (R + gamma * max_a Q(S', a) - Q(S, A))
 //! ```
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::builtin::epsilon_greedy_method;
+use super::builtin::{epsilon_greedy_method, epsilon_greedy_settings};
 use crate::learn::agent::{Agent, Estimate, Explanation, Transition};
 use crate::learn::control::TdControl;
 use crate::learn::explore::{EpsilonGreedy, Exploration};
 use crate::learn::fast::Rule;
 use crate::learn::method::LearningMethod;
-use crate::learn::q_table::InitialQ;
-use crate::learn::schedule::Schedule;
 use crate::learn::stream::Stream;
 
 /// The agent of [`QLearning`], with any exploration.
@@ -46,19 +41,10 @@ impl<E: Exploration> Agent for QLearningAgent<E> {
     }
 }
 
-/// Q-learning: learns by acting, and takes the next state to be worth its best action.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct QLearning {
-    /// The step size.
-    #[schemars(extend("default" = 0.1))]
-    pub alpha: Schedule,
-    /// The chance of exploring.
-    #[schemars(extend("default" = 0.1))]
-    pub epsilon: Schedule,
-    /// The values before any learning.
-    #[schemars(extend("default" = 0))]
-    pub initial_q: InitialQ,
+epsilon_greedy_settings! {
+    /// Q-learning: learns by acting, and takes the next state to be worth its best action.
+    #[derive(Default)]
+    pub struct QLearning {}
 }
 
 impl LearningMethod for QLearning {

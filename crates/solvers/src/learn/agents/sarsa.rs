@@ -4,17 +4,12 @@
 //! Q(S, A) += alpha * (R + gamma * Q(S', A') - Q(S, A))
 //! ```
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::builtin::epsilon_greedy_method;
+use super::builtin::{epsilon_greedy_method, epsilon_greedy_settings};
 use crate::learn::agent::{Agent, Choice, End, Estimate, Explanation, Transition};
 use crate::learn::control::TdControl;
 use crate::learn::explore::{EpsilonGreedy, Exploration};
 use crate::learn::fast::Rule;
 use crate::learn::method::LearningMethod;
-use crate::learn::q_table::InitialQ;
-use crate::learn::schedule::Schedule;
 use crate::learn::stream::Stream;
 
 /// The agent of [`Sarsa`], with any exploration.
@@ -64,19 +59,10 @@ impl<E: Exploration> Agent for SarsaAgent<E> {
     }
 }
 
-/// SARSA: learns by acting, and takes the next state to be worth the action that it will take there.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Sarsa {
-    /// The step size.
-    #[schemars(extend("default" = 0.1))]
-    pub alpha: Schedule,
-    /// The chance of exploring.
-    #[schemars(extend("default" = 0.1))]
-    pub epsilon: Schedule,
-    /// The values before any learning.
-    #[schemars(extend("default" = 0))]
-    pub initial_q: InitialQ,
+epsilon_greedy_settings! {
+    /// SARSA: learns by acting, and takes the next state to be worth the action that it will take there.
+    #[derive(Default)]
+    pub struct Sarsa {}
 }
 
 impl LearningMethod for Sarsa {
