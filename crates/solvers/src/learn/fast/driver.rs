@@ -60,7 +60,8 @@ impl RunContext<'_> {
             }
             runs.iter_mut().for_each(|run| run.draw_batch(self));
             let mut used = 0;
-            while let Some(stop) = runs.iter().map(Run::stop).min().filter(|_| used < BATCH) {
+            while used < BATCH && !runs.is_empty() {
+                let stop = runs.iter().map(Run::stop).fold(BATCH, usize::min);
                 used = self.advance(simd, &mut runs, used..stop);
                 runs.iter_mut().for_each(|run| run.close_full_window(used));
                 if runs.iter().any(|run| run.tally.is_finished()) {

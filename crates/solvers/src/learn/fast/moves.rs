@@ -118,9 +118,12 @@ fn commonest_thresholds(sampler: &Sampler) -> Vec<u32> {
             *counts.entry(word).or_default() += 1;
         }
     }
-    let mut cuts: Vec<_> = counts.into_iter().map(|(word, count)| (std::cmp::Reverse(count), word)).collect();
-    cuts.sort_unstable();
-    let mut cuts: Vec<u32> = cuts.into_iter().take(MOST_CUTS).map(|(_, word)| word).collect();
-    cuts.sort_unstable();
+    let mut cuts = Vec::new();
+    while cuts.len() < MOST_CUTS
+        && let Some((&word, _)) = counts.iter().max_by_key(|&(word, count)| (count, word))
+    {
+        counts.remove(&word);
+        cuts.insert(cuts.partition_point(|&cut| cut < word), word);
+    }
     cuts
 }
