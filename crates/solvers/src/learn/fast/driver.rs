@@ -109,16 +109,17 @@ impl RunContext<'_> {
         // The same loop, compiled again for the commonest widths, rules, alphas, epsilons and numbers of runs.
         // Each copy is about a quarter faster than the general one, and adds a fifth of a second to a build.
         common_cases! {
-            1, QLearning, PerEpisode, PerEpisode, Some(ABREAST);
-            1..=3, QLearning, PerEpisode, PerEpisode, None;
-            1..=2, QLearning, Reciprocal, PerEpisode, None;
-            1..=2, Sarsa, PerEpisode, PerEpisode, None;
-            1, Sarsa, Reciprocal, PerEpisode, None;
-            1..=2, ExpectedSarsa, PerEpisode, PerEpisode, None;
-            1, ExpectedSarsa, Reciprocal, PerEpisode, None;
-            1, QLearning, Power, PerEpisode, None;
-            1, QLearning, PerEpisode, Power, None;
-            1, QLearning, Reciprocal, Power, None;
+            1..=3, QLearning, PerEpisode, PerEpisode, Some(ABREAST);
+            1..=2, QLearning, Reciprocal, PerEpisode, Some(ABREAST);
+            1, QLearning, PerEpisode, PerEpisode, None;
+            1, QLearning, Reciprocal, PerEpisode, None;
+            1, QLearning, Power, PerEpisode, Some(ABREAST);
+            1, QLearning, PerEpisode, Power, Some(ABREAST);
+            1, QLearning, Reciprocal, Power, Some(ABREAST);
+            1..=2, Sarsa, PerEpisode, PerEpisode, Some(ABREAST);
+            1, Sarsa, Reciprocal, PerEpisode, Some(ABREAST);
+            1..=2, ExpectedSarsa, PerEpisode, PerEpisode, Some(ABREAST);
+            1, ExpectedSarsa, Reciprocal, PerEpisode, Some(ABREAST);
         }
         let mode = self.mode;
         compiled_for!(mode, None)
