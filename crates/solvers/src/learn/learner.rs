@@ -1,7 +1,5 @@
 //! A shorthand for running a built-in method that is chosen at run time.
 
-use serde::Serialize;
-
 use super::agents::{DoubleQLearning, DynaQ, ExpectedSarsa, QLearning, Sarsa};
 use super::environment::Environment;
 use super::episode::Step;
@@ -26,15 +24,10 @@ impl Algorithm {
     /// Every algorithm.
     pub const ALL: &[Algorithm] =
         &[Self::QLearning, Self::Sarsa, Self::ExpectedSarsa, Self::DoubleQLearning, Self::DynaQ];
-
-    /// The name of its table in a scenario.
-    pub fn name(self) -> &'static str {
-        ["q_learning", "sarsa", "expected_sarsa", "double_q_learning", "dyna_q"][self as usize]
-    }
 }
 
 /// The settings of any [`Algorithm`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     /// How long to learn.
     pub budget: Budget,

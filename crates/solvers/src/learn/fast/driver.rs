@@ -107,7 +107,7 @@ impl RunContext<'_> {
             })*};
         }
         // The same loop, compiled again for the commonest widths, rules, alphas, epsilons and numbers of runs.
-        // Each copy is about a quarter faster than the general one, and adds a fifth of a second to a build.
+        // Each copy takes up to a quarter less time than the general one, and adds a tenth of a second to a build.
         common_cases! {
             1..=3, QLearning, PerEpisode, PerEpisode, Some(ABREAST);
             1..=2, QLearning, Reciprocal, PerEpisode, Some(ABREAST);
