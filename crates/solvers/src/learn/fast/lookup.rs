@@ -44,8 +44,8 @@ impl<const WIDTH: usize> Index<StateOffset> for QCells<WIDTH> {
     #[inline(always)]
     fn index(&self, offset: StateOffset) -> &QCell<WIDTH> {
         debug_assert!(offset == self.offset(offset.state::<WIDTH>()));
-        // SAFETY: an offset is a checked state, or one that a move of its own row leads to, and a table's
-        // outcomes only lead to its states.
+        // SAFETY: an offset is a checked state, or one that a move of its own row leads to, and moves
+        // only lead to states: one through a chance node is undecided until its landing is drawn.
         unsafe { &*self.0.as_ptr().byte_add(offset.word() * WORD) }
     }
 }
