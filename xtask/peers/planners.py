@@ -172,9 +172,10 @@ def main() -> None:
     moves, rewards, states = load(job["table"])
     expected = pd.read_csv(job["values"]).set_index("state").value[states].to_numpy()
     best = {"seconds": job["limit"]}
-    for peer in (storm, mdpsolver, quantecon):
+    for peer in (mdpsolver, storm, quantecon):
         for name, prepare in peer(moves, rewards, job["gamma"], job["tolerance"]).items():
             found = attempt(prepare, expected, best["seconds"])
+            print(name, found, time.process_time(), time.time() % 1000, file=sys.stderr)  # TMP
             if found and found[0] < best["seconds"]:
                 best = {"peer": name, "seconds": found[0], "difference": found[1]}
     print(json.dumps(best))

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::planning::best_peer;
+use super::planning::best_general_peer;
 use super::timer::{Bench, duration, header, ratio, row};
 use super::work;
 use crate::workspace;
@@ -38,8 +38,8 @@ pub fn cases(bench: &Bench) -> anyhow::Result<()> {
             Extra::Stored => format!("{} from the store", duration(bench.again(name)?.0)),
             Extra::Peer => {
                 let ours = bench.solving_alone(&scenario, 1)?;
-                let best = best_peer(bench, &scenario, None)?;
-                let (peer, theirs) = (best.peer().unwrap_or_default(), best.number("seconds")?);
+                let best = best_general_peer(bench, &scenario)?;
+                let (peer, theirs) = (best.peer(), best.number("seconds")?);
                 format!("solved in {}, {} the best peer ({peer})", duration(ours), ratio(theirs / ours))
             }
         };

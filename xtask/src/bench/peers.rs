@@ -59,8 +59,8 @@ impl Report {
         self.0[key].as_f64().with_context(|| format!("the peer gave no {key}: {}", self.0))
     }
 
-    /// The peer and its configuration, unless none finished in time.
-    pub fn peer(&self) -> Option<&str> {
-        self.0["peer"].as_str()
+    /// The peer and its configuration.
+    pub fn peer(&self) -> &str {
+        self.0["peer"].as_str().unwrap_or_default()
     }
 }

@@ -7,7 +7,7 @@ use super::peers::{Peers, Report};
 use super::timer::{Bench, duration, header, ratio, row};
 use super::{sweeps, work};
 
-const COLUMNS: [&str; 6] = ["world", "gridlab", "best peer", "its time", "ratio", "largest difference"];
+const COLUMNS: [&str; 7] = ["world", "gridlab", "best general peer", "its time", "ratio", "stencil", "ratio"];
 const GAMMAS: [f64; 2] = [0.99, 0.999];
 /// What every side is asked for.
 const TOLERANCE: f64 = 1e-6;
@@ -45,34 +45,41 @@ pub fn other_worlds(bench: &Bench) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Prints one row. The stencil takes part if it is given the world's slip.
 fn compare(bench: &Bench, name: &str, world: &str, stencil_slip: Option<f64>) -> anyhow::Result<()> {
     let scenario = format!("{world}[value_iteration]\ntolerance = {TOLERANCE:e}\n");
     let ours = bench.solving(name, &scenario, 1)?;
-    let best = best_peer(bench, &scenario, stencil_slip).with_context(|| name.to_owned())?;
-    let (peer, seconds) = (best.peer().unwrap_or_default().to_owned(), best.number("seconds")?);
-    let difference = format!("{:.0e}", best.number("difference")?);
-    row(&[name.to_owned(), duration(ours), peer, duration(seconds), ratio(seconds / ours), difference]);
+    let general = best_general_peer(bench, &scenario).with_context(|| name.to_owned())?;
+    let (peer, seconds) = (general.peer().to_owned(), general.number("seconds")?);
+    let mut cells = vec![name.to_owned(), duration(ours), peer, duration(seconds), ratio(seconds / ours)];
+    if let Some(slip) = stencil_slip {
+        let stencil = sweeps::run_stencil(&bench.gridlab, &scenario, slip, ("tolerance", json!(TOLERANCE)))?;
+        let seconds = agreeing(stencil).with_context(|| name.to_owned())?.number("seconds")?;
+        cells.extend([duration(seconds), ratio(seconds / ours)]);
+    }
+    cells.resize(COLUMNS.len(), String::new());
+    row(&cells);
     Ok(())
 }
 
-/// The quickest peer on the `scenario` that was swept last. The stencil takes part if it is given the slip.
-pub fn best_peer(bench: &Bench, scenario: &str, stencil_slip: Option<f64>) -> anyhow::Result<Report> {
+/// The quickest of the peers that take any table, on the `scenario` that was swept last.
+pub fn best_general_peer(bench: &Bench, scenario: &str) -> anyhow::Result<Report> {
     let gridlab = &bench.gridlab;
     ensure!(gridlab.total("runs.csv", "error_bound")? <= TOLERANCE, "the tolerance was not proven");
-    let until = ("tolerance", json!(TOLERANCE));
-    let stencil = stencil_slip.map(|slip| sweeps::run_stencil(gridlab, scenario, slip, until)).transpose()?;
     gridlab.run(&["export", "case.toml"])?;
     let job = json!({
         "table": gridlab.path("stdout"),
         "values": gridlab.path("results/case/values.csv"),
         "gamma": gridworld_core::World::from_toml(scenario)?.table().gamma(),
         "tolerance": TOLERANCE,
-        "limit": stencil.as_ref().map_or(Ok(PATIENCE_SECONDS), |stencil| stencil.number("seconds"))?,
+        "limit": PATIENCE_SECONDS,
     });
-    let general = Some(Peers::install()?.run("planners.py", &job)?).filter(|report| report.peer().is_some());
-    let best = general.or(stencil).context("no peer finished")?;
+    agreeing(Peers::install()?.run("planners.py", &job)?)
+}
+
+fn agreeing(report: Report) -> anyhow::Result<Report> {
     // Both sides may be off by the tolerance.
-    let difference = best.number("difference")?;
-    ensure!(difference <= 2.0 * TOLERANCE, "{} differs by {difference}", best.peer().unwrap_or_default());
-    Ok(best)
+    let difference = report.number("difference")?;
+    ensure!(difference <= 2.0 * TOLERANCE, "{} differs by {difference}", report.peer());
+    Ok(report)
 }

@@ -131,11 +131,3 @@ pub(super) struct Backup {
     /// The size of the terms that made `best`, which sets its rounding error.
     pub size: f64,
 }
-
-impl Backup {
-    /// The mean value of actions that are picked with the given chances.
-    #[inline]
-    pub fn mean(&self, chances: impl Iterator<Item = (usize, f64)>) -> f64 {
-        chances.map(|(action, chance)| chance * self.q[action]).sum()
-    }
-}
