@@ -172,7 +172,7 @@ def main() -> None:
     moves, rewards, states = load(job["table"])
     expected = pd.read_csv(job["values"]).set_index("state").value[states].to_numpy()
     best = {"seconds": job["limit"]}
-    for peer in (mdpsolver, storm, quantecon):
+    for peer in (quantecon, mdpsolver, storm):
         for name, prepare in peer(moves, rewards, job["gamma"], job["tolerance"]).items():
             found = attempt(prepare, expected, best["seconds"])
             print(name, found, time.process_time(), time.time() % 1000, file=sys.stderr)  # TMP

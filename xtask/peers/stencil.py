@@ -2,8 +2,8 @@
 
 The grid has four moves that slip to either side, and pays for entering a cell. JOB is JSON with the paths
 `grid` (a CSV of row, col, paid and ends for each cell that is no wall) and `values`, `gamma`, `slip`, and
-either `sweeps` or `tolerance`. Only the sweeps are timed. Prints JSON; `difference` is the largest gap to
-gridlab's values.
+either `sweeps`, or `tolerance` and `limit`, the seconds to beat. Only the sweeps are timed. Prints JSON;
+`difference` is the largest gap to gridlab's values, and is missing if the limit came first.
 """
 
 import json
@@ -48,9 +48,9 @@ def compile_sweep(wall: Array, paid: Array, keep: Array, gamma: float, slip: flo
     return compiled
 
 
-def converge(sweep: Sweep, values: Array, keep: Array, small_change: float) -> None:
+def converge(sweep: Sweep, values: Array, keep: Array, small_change: float, deadline: float) -> None:
     """Measures the change only now and then, since that costs more than a sweep."""
-    while True:
+    while time.perf_counter() < deadline:
         sweep(values, 49)
         before = values.copy()
         sweep(values, 1)
@@ -67,9 +67,9 @@ def main() -> None:
     sweep = compile_sweep(wall, paid, keep, gamma, job["slip"])
 
     # To reach a tolerance it may also start from the value of earning the usual reward for ever.
-    guesses = {0.0} if "sweeps" in job else {0.0, cells.paid.median() / (1 - gamma)}
-    best: dict[str, Any] = {"peer": "stencil", "seconds": np.inf}
-    for guess in guesses:
+    guesses = [0.0] if "sweeps" in job else [cells.paid.median() / (1 - gamma), 0.0]
+    best: dict[str, Any] = {"peer": "stencil", "seconds": job.get("limit", np.inf)}
+    for guess in dict.fromkeys(guesses):
         times: list[float] = []
         while len(times) < 5 and sum(times) < 1:
             values = np.full(shape, guess)
@@ -77,7 +77,8 @@ def main() -> None:
             if "sweeps" in job:
                 sweep(values, job["sweeps"])
             else:
-                converge(sweep, values, keep, job["tolerance"] * (1 - gamma) / gamma)
+                small_change = job["tolerance"] * (1 - gamma) / gamma
+                converge(sweep, values, keep, small_change, began + best["seconds"])
             times.append(time.perf_counter() - began)
         if min(times) < best["seconds"]:
             gaps = (values * keep)[ours.row + 1, ours.col + 1] - ours.value

@@ -74,6 +74,9 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
         ("= 1,", "= −0.04,", 10, "(U+2212) is not the keyboard's minus sign `-`, so write -0.04"),
         ("= 1,", "= 1e−3,", 10, "so write 1e-3"),
         ("= 1,", "= '–1/3',", 10, "so write \"-1/3\""),
+        ("= 1,", "= − 1,", 10, "with no space after it"),
+        ("0.25", "25%", 7, "20% as 0.2"),
+        ("[world]", "```toml\n[world]", 1, "Markdown"),
         ("slip", "noise", 7, "did you mean `slip`?"),
         ("gamma", "Discount-Factor", 6, "did you mean `gamma`?"),
         ("slip", "livingReward", 7, "did you mean `step_reward`?"),
@@ -125,7 +128,7 @@ fn other_tools_words_lead_to_ours() {
     let cases: [(&str, &[&str], &[&str]); 10] = [
         ("theta", &planner, &["`tolerance`", "`stop_change`"]),
         ("iterations", &planner, &["`horizon`", "`max_iterations`"]),
-        ("iterations", &top, &["`horizon`", "`max_iterations`", "in a planner's table"]),
+        ("iterations", &top, &["`horizon`", "`max_iterations`", "under [value_iteration]"]),
         ("iterations", &learner, &["did you mean `episodes`?"]),
         ("epsilon", &planner, &["`tolerance`"]),
         ("epsilon", &top, &["as q_learning.epsilon"]),

@@ -53,9 +53,14 @@ fn compare(bench: &Bench, name: &str, world: &str, stencil_slip: Option<f64>) ->
     let (peer, seconds) = (general.peer().to_owned(), general.number("seconds")?);
     let mut cells = vec![name.to_owned(), duration(ours), peer, duration(seconds), ratio(seconds / ours)];
     if let Some(slip) = stencil_slip {
-        let stencil = sweeps::run_stencil(&bench.gridlab, &scenario, slip, ("tolerance", json!(TOLERANCE)))?;
-        let seconds = agreeing(stencil).with_context(|| name.to_owned())?.number("seconds")?;
-        cells.extend([duration(seconds), ratio(seconds / ours)]);
+        let job = json!({ "tolerance": TOLERANCE, "limit": seconds });
+        let stencil = sweeps::run_stencil(&bench.gridlab, &scenario, slip, job)?;
+        if stencil.number("difference").is_err() {
+            cells.push("slower".to_owned());
+        } else {
+            let seconds = agreeing(stencil).with_context(|| name.to_owned())?.number("seconds")?;
+            cells.extend([duration(seconds), ratio(seconds / ours)]);
+        }
     }
     cells.resize(COLUMNS.len(), String::new());
     row(&cells);

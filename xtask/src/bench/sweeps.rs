@@ -41,7 +41,7 @@ pub fn against_stencil(bench: &Bench) -> anyhow::Result<()> {
         ensure!(bench.gridlab.total("runs.csv", "iterations")? == SWEEPS as f64, "{name}: it stopped early");
         let mut theirs = [String::new(), String::new()];
         if has_peer {
-            let stencil = run_stencil(&bench.gridlab, &scenario, work::SLIP, ("sweeps", json!(SWEEPS)))?;
+            let stencil = run_stencil(&bench.gridlab, &scenario, work::SLIP, json!({ "sweeps": SWEEPS }))?;
             let (seconds, difference) = (stencil.number("seconds")?, stencil.number("difference")?);
             ensure!(difference <= AGREEMENT, "{name}: the stencil differs by {difference}");
             theirs = [duration(seconds), ratio(seconds / one)];
@@ -52,13 +52,8 @@ pub fn against_stencil(bench: &Bench) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Runs the stencil on the `scenario` that was swept last, `until` a number of sweeps or a tolerance.
-pub fn run_stencil(
-    gridlab: &Gridlab,
-    scenario: &str,
-    slip: f64,
-    until: (&str, Value),
-) -> anyhow::Result<Report> {
+/// Runs the stencil on the `scenario` that was swept last, adding the world to a `job` that says when to stop.
+pub fn run_stencil(gridlab: &Gridlab, scenario: &str, slip: f64, mut job: Value) -> anyhow::Result<Report> {
     let world = World::from_toml(scenario)?;
     let table = world.table();
     // In the stencil's worlds, the reward depends only on the cell that a move ends in.
@@ -73,8 +68,8 @@ pub fn run_stencil(
         grid.serialize((row, column, paid[state], u8::from(!table.is_active(state))))?;
     }
     grid.flush()?;
-    let (grid, values) = (gridlab.path("grid.csv"), gridlab.path("results/case/values.csv"));
-    let job =
-        json!({ "grid": grid, "values": values, "gamma": table.gamma(), "slip": slip, until.0: until.1 });
+    job["grid"] = json!(gridlab.path("grid.csv"));
+    job["values"] = json!(gridlab.path("results/case/values.csv"));
+    (job["gamma"], job["slip"]) = (table.gamma().into(), slip.into());
     Peers::install()?.run("stencil.py", &job)
 }

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::movement::{Arrival, Movement};
-use super::spec::Trigger;
+use super::moves::slips;
+use super::spec::{Slip, Trigger};
 use super::tiles::Tile;
 use super::world::World;
 use crate::input::Random;
@@ -48,6 +49,7 @@ pub(super) struct RowCompiler<'w> {
     world: &'w World,
     /// The tiles that have a chance node, in ascending order, which is that of the nodes.
     wide_targets: Vec<usize>,
+    slips: &'static [[usize; 5]; 9],
 }
 
 impl<'w> RowCompiler<'w> {
@@ -57,11 +59,12 @@ impl<'w> RowCompiler<'w> {
             targets.filter(|&target| world.tiles[target].cells.len() > Table::WIDE_JUMP).collect();
         wide_targets.sort_unstable();
         wide_targets.dedup();
-        Self { world, wide_targets }
+        let slips = if world.rules.moves == 4 { &const { slips(4) } } else { &const { slips(8) } };
+        Self { world, wide_targets, slips }
     }
 
-    /// Appends the outcomes of `action` in a cell that has these `arrivals`.
-    pub fn add_outcomes(&self, arrivals: &[Arrival], action: Action, outcomes: &mut Vec<Outcome>) {
+    /// Appends the outcomes of the world's nth `action` in a cell that has these `arrivals`.
+    pub fn add_outcomes(&self, arrivals: &[Arrival], action: usize, outcomes: &mut Vec<Outcome>) {
         let World { rules, tiles, .. } = self.world;
         let tile = &tiles[arrivals[0].tile()];
         let leaving = tile.reward.as_ref().filter(|_| tile.on == Trigger::Leave);
@@ -76,8 +79,13 @@ impl<'w> RowCompiler<'w> {
             return self.pay(base, [leaving, None], |paid| self.land(paid, Some(tile), outcomes));
         }
         let gusts = tile.wind.as_ref().map_or(1, |wind| wind.cells.choices().len());
-        for (taken, chance) in tile.slip.unwrap_or(rules.slip).branches(action, rules.moves) {
-            let first = 1 + taken.move_index().expect("a slip is a move").min(rules.moves) * gusts;
+        // The action after the moves is `stay`, which never slips.
+        let (slip, slips) = match action < rules.moves {
+            true => (tile.slip.as_ref().unwrap_or(&rules.slip), &self.slips[action]),
+            false => (&Slip::NONE, &self.slips[Action::MOVES.len() - 1]),
+        };
+        for (&index, chance) in slips.iter().zip(slip.chances()).filter(|&(_, chance)| chance > 0.0) {
+            let (taken, first) = (Action::MOVES[index], 1 + index.min(rules.moves) * gusts);
             let mut gust_chances = tile.wind.iter().flat_map(|wind| wind.cells.choices());
             for arrival in &arrivals[first..first + gusts] {
                 let entered = Some(&tiles[arrival.tile()]).filter(|tile| tile.on == Trigger::Enter);

@@ -31,7 +31,7 @@ impl Encoding {
         let Rules { gamma, step_reward, bump_reward, slip, moves, stay, diagonal_cost, cut_corners } = rules;
         self.put(gamma);
         self.put_random(step_reward);
-        self.put((bump_reward, chances(*slip), moves, stay, diagonal_cost, cut_corners));
+        self.put((bump_reward, slip.chances(), moves, stay, diagonal_cost, cut_corners));
     }
 
     fn put_tile(&mut self, tile: &Tile) {
@@ -43,7 +43,7 @@ impl Encoding {
             Trigger::Enter => 0,
             Trigger::Leave => 1,
         };
-        self.put((ending, jump, trigger, slip.map(chances), wind.is_some()));
+        self.put((ending, jump, trigger, slip.map(Slip::chances), wind.is_some()));
         if let Some(Wind { towards, cells }) = wind {
             self.put(match towards {
                 Direction::Up => 0u8,
@@ -55,11 +55,6 @@ impl Encoding {
         }
         self.put((count, cells));
     }
-}
-
-/// Forward, left, right, back and stay.
-fn chances(slip: Slip) -> [f64; 5] {
-    slip.0.map(|chance| chance.0)
 }
 
 impl World {

@@ -24,33 +24,28 @@ impl Action {
     }
 
     /// Its position in [`Action::MOVES`].
-    pub(super) fn move_index(self) -> Option<usize> {
-        Some(match self {
-            Up => 0,
-            Down => 1,
-            Left => 2,
-            Right => 3,
-            UpLeft => 4,
-            UpRight => 5,
-            DownLeft => 6,
-            DownRight => 7,
-            Stay => 8,
-            Other(_) => return None,
-        })
+    fn move_index(self) -> Option<usize> {
+        Self::MOVES.iter().position(|&action| action == self)
     }
 
     pub(super) fn is_diagonal(self) -> bool {
         matches!(self, UpLeft | UpRight | DownLeft | DownRight)
     }
+}
 
-    /// This move turned clockwise by a number of eighths of a circle.
-    pub(super) fn turned(self, eighths: usize) -> Action {
-        const CLOCKWISE: [Action; 8] = [Up, UpRight, Right, DownRight, Down, DownLeft, Left, UpLeft];
-        /// Where each of [`Action::MOVES`] but `stay` is in that list.
-        const BEARINGS: [usize; 8] = [0, 4, 6, 2, 7, 1, 5, 3];
-        let bearing = self.move_index().and_then(|index| BEARINGS.get(index));
-        bearing.map_or(self, |bearing| CLOCKWISE[(bearing + eighths) % 8])
+/// For each move, what it becomes when it goes forward, left, right or back, or stays, in a world of 4 or 8
+/// `moves`. All are positions in [`Action::MOVES`].
+pub(super) const fn slips(moves: usize) -> [[usize; 5]; 9] {
+    const CLOCKWISE: [usize; 8] = [0, 5, 3, 7, 1, 6, 2, 4];
+    const STAY: usize = 8;
+    let (mut slips, side, mut bearing) = ([[STAY; 5]; 9], 8 / moves, 0);
+    while bearing < 8 {
+        let (left, right, back) = ((bearing + 8 - side) % 8, (bearing + side) % 8, (bearing + 4) % 8);
+        slips[CLOCKWISE[bearing]] =
+            [CLOCKWISE[bearing], CLOCKWISE[left], CLOCKWISE[right], CLOCKWISE[back], STAY];
+        bearing += 1;
     }
+    slips
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]

@@ -23,8 +23,8 @@ impl World {
         // The tiles come first: a key that `[world]` lacks may have been written among them.
         let generated = world.get("generate").is_some();
         let tiles = tiles::read(root.get("tiles"), generated).map_err(|fault| fault.under(["tiles"]))?;
-        let spec: WorldSpec = world.read().map_err(|fault| fault.under(["world"]))?;
-        let rules = Rules::new(&spec).map_err(|fault| fault.under(["world"]))?;
+        let mut spec: WorldSpec = world.read().map_err(|fault| fault.under(["world"]))?;
+        let rules = Rules::take(&mut spec).map_err(|fault| fault.under(["world"]))?;
         let world = layout::lay_out(rules, &spec, tiles, load)?;
         world.check_size().map_err(|fault| fault.under(["world"]))?;
         Ok(world)

@@ -17,14 +17,15 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub fn new(spec: &WorldSpec) -> Result<Self, Fault> {
+    /// Takes the rules out of `spec`.
+    pub fn take(spec: &mut WorldSpec) -> Result<Self, Fault> {
         let moves = spec.moves.unwrap_or(4);
         if moves != 4 && moves != 8 {
             return Err(Fault::new(format!("must be 4 or 8, found {moves}")).under(["moves"]));
         }
         Ok(Self {
             gamma: spec.gamma.get(),
-            step_reward: spec.step_reward.clone().unwrap_or_else(|| Random::certain(0.0)),
+            step_reward: spec.step_reward.take().unwrap_or_else(|| Random::certain(0.0)),
             bump_reward: spec.bump_reward.0,
             slip: spec.slip.unwrap_or(Slip::NONE),
             moves: moves as usize,

@@ -11,7 +11,7 @@ use super::tiles::Tile;
 use super::world::World;
 use crate::input::{Fault, Random};
 use crate::limits;
-use crate::mdp::{Action, Table};
+use crate::mdp::Table;
 
 fn within(size: f64, limit: u64, what: &str) -> Result<(), Fault> {
     if size <= limit as f64 {
@@ -34,7 +34,9 @@ impl World {
         let on_entry = most(&|tile| rewards(tile, Trigger::Enter));
         let outcomes = |tile: &Tile| {
             let actions = (self.rules.moves + usize::from(self.rules.stay)) as f64;
-            let slips = tile.slip.unwrap_or(self.rules.slip).branches(Action::Up, 4).count() as f64;
+            let slips =
+                tile.slip.unwrap_or(self.rules.slip).chances().iter().filter(|&&chance| chance > 0.0).count()
+                    as f64;
             let paid = (rewards(tile, Trigger::Leave) * on_entry).max(count(&self.rules.step_reward));
             actions * slips * gusts(tile) * paid
         };
@@ -63,13 +65,14 @@ impl World {
 
     /// Counts the outcomes that the table would store, keeping only a hash of each row.
     fn distinct_rows_fit(&self) -> bool {
-        let (movement, compiler, actions) = (Movement::new(self), RowCompiler::new(self), self.actions());
+        let (movement, compiler, actions) =
+            (Movement::new(self), RowCompiler::new(self), self.actions().len());
         let (mut seen, mut arrivals, mut outcomes) = (FxHashSet::default(), Vec::new(), Vec::new());
         let mut stored = 0;
         movement.positions().enumerate().filter(|&(state, _)| self.is_active(state)).all(|(_, position)| {
             movement.list_arrivals(position, &mut arrivals);
             if seen.insert(FxBuildHasher.hash_one(&arrivals)) {
-                actions.iter().for_each(|&action| compiler.add_outcomes(&arrivals, action, &mut outcomes));
+                (0..actions).for_each(|action| compiler.add_outcomes(&arrivals, action, &mut outcomes));
                 stored += outcomes.drain(..).len();
             }
             stored <= limits::STORED_OUTCOMES

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::generate::Generator;
 use super::moves::Direction;
 use crate::input::{Form, Fraction, Random, Real};
-use crate::mdp::{Action, normaliser};
+use crate::mdp::normaliser;
 
 /// `[row, col]`, from 0 at the top left.
 pub(super) type Coordinates = [i64; 2];
@@ -105,18 +105,14 @@ struct SlipTable {
 /// A number p (forward 1 - p, each side p / 2), or `{ forward, left, right, back, stay }`.
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "Form<Fraction, SlipTable>")]
-pub(super) struct Slip(pub [Real; 5]);
+pub(super) struct Slip([Real; 5]);
 
 impl Slip {
     pub const NONE: Slip = Slip([Real(1.0), Real(0.0), Real(0.0), Real(0.0), Real(0.0)]);
 
-    /// The moves that `action` can turn into, with their chances, in a world of 4 or 8 `moves`.
-    pub fn branches(&self, action: Action, moves: usize) -> impl Iterator<Item = (Action, f64)> + use<> {
-        let side = 8 / moves;
-        let chances = if action == Action::Stay { Self::NONE.0 } else { self.0 };
-        let turns = [Some(0), Some(8 - side), Some(side), Some(4), None];
-        let possible = turns.into_iter().zip(chances).filter(|(_, chance)| chance.0 > 0.0);
-        possible.map(move |(turn, chance)| (turn.map_or(Action::Stay, |turn| action.turned(turn)), chance.0))
+    /// Those of going forward, left, right and back, and of staying.
+    pub fn chances(self) -> [f64; 5] {
+        self.0.map(|chance| chance.0)
     }
 }
 

@@ -70,16 +70,16 @@ pub(super) fn read(table: Option<&Node>, generated: bool) -> Result<Tiles, Fault
     if entries.len() > limits::TILES {
         return Err(Fault::new(format!("{} tiles is over the limit of {}", entries.len(), limits::TILES)));
     }
+    // Each name with its keys, and whether it was written.
     let mut specs = Vec::with_capacity(entries.len() + 5);
     for (name, node) in entries {
         let spec = node.read::<TileSpec>().map_err(|fault| stray_setting(name, node).unwrap_or(fault));
-        specs.push((name.clone(), spec.map_err(|fault| fault.under([name]))?));
+        specs.push((name.clone(), spec.map_err(|fault| fault.under([name]))?, true));
     }
     let built_in: &[&str] = if generated { &[".", "#", "S", "G", "H"] } else { &[".", "#", "S"] };
-    let is_written = |name: &str| !built_in.contains(&name) || entries.iter().any(|(key, _)| &**key == name);
     for &name in built_in {
-        let at = specs.iter().position(|(written, _)| &**written == name).unwrap_or_else(|| {
-            specs.push((name.into(), TileSpec::default()));
+        let at = specs.iter().position(|(written, ..)| &**written == name).unwrap_or_else(|| {
+            specs.push((name.into(), TileSpec::default(), false));
             specs.len() - 1
         });
         let spec = &mut specs[at].1;
@@ -97,19 +97,19 @@ pub(super) fn read(table: Option<&Node>, generated: bool) -> Result<Tiles, Fault
     }
     specs.sort_by(|a, b| a.0.cmp(&b.0));
 
-    let names: Vec<&str> = specs.iter().map(|(name, _)| &**name).collect();
-    let jumps = specs.iter().map(|(name, spec)| check(spec, &names).map_err(|fault| fault.under([name])));
+    let names: Vec<&str> = specs.iter().map(|(name, ..)| &**name).collect();
+    let jumps = specs.iter().map(|(name, spec, _)| check(spec, &names).map_err(|fault| fault.under([name])));
     let jumps = jumps.collect::<Result<Vec<_>, _>>()?;
-    if specs.iter().filter(|(_, spec)| spec.terminal == Some(true)).count() > limits::ENDINGS {
+    if specs.iter().filter(|(_, spec, _)| spec.terminal == Some(true)).count() > limits::ENDINGS {
         return Err(Fault::new(format!("the terminal tiles are over the limit of {}", limits::ENDINGS)));
     }
     let mut endings = 0..;
     let (list, placements) = std::iter::zip(specs, jumps)
-        .map(|((name, spec), jump)| {
+        .map(|((name, spec, is_written), jump)| {
             let TileSpec { reward, terminal, on, slip, wind, start, wall, at, .. } = spec;
             let (wall, start) = (wall == Some(true), start == Some(true));
             let ending = if terminal == Some(true) { endings.next() } else { None };
-            let (is_written, count, cells) = (is_written(&name), 0, Vec::new());
+            let (count, cells) = (0, Vec::new());
             (Tile { name, is_written, wall, start, reward, ending, jump, on, slip, wind, count, cells }, at)
         })
         .unzip();

@@ -22,7 +22,8 @@ impl Node {
             _ => self.to_toml().to_string().chars().take(60).collect(),
         };
         let advice = if let Value::Text(text) = &self.value { number_advice(text) } else { None };
-        Fault::new(format!("expected {expected}, found {found}{}", advice.unwrap_or_default()))
+        let advice = advice.map_or(String::new(), |advice| format!("; {advice}"));
+        Fault::new(format!("expected {expected}, found {found}{advice}"))
     }
 
     /// An integer, or a float such as `1e6` that is one.

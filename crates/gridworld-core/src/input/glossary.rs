@@ -26,7 +26,7 @@ pub(super) const HOMES: &[(&str, &str, &[&str])] = &[
     ("in the world's generator", "world.generate", &["size", "density", "hazards"]),
     ("in a tile", "tiles.G", TILE_KEYS),
     (
-        "in a planner's table",
+        "under [value_iteration]",
         "value_iteration",
         &["tolerance", "method", "stop_change", "horizon", "max_iterations"],
     ),

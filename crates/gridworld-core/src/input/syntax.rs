@@ -24,8 +24,9 @@ pub(super) fn parse(text: &str) -> Result<DeTable<'_>, (String, Range<usize>)> {
     }
     DeTable::parse(text).map(|table| table.into_inner()).map_err(|error| {
         let span = error.span().unwrap_or(0..0);
-        let advice = advice_at(text, span.start).unwrap_or_default();
-        (format!("not valid TOML: {}{advice}", error.message()), span)
+        // The parser takes whatever it cannot read for text without quotes, and says so. That would mislead.
+        let cause = advice_at(text, span.start).unwrap_or_else(|| error.message().to_owned());
+        (format!("not valid TOML: {cause}"), span)
     })
 }
 
@@ -50,14 +51,17 @@ fn advice_at(text: &str, at: usize) -> Option<String> {
             }
             _ if word.contains('\u{a0}') => "there is a no-break space here, so retype it",
             _ if word.starts_with(['“', '”', '‘', '’']) => "use straight quotes",
+            _ if word.starts_with(DASHES) => "type the keyboard's minus sign `-`, with no space after it",
+            _ if word.strip_suffix('%').and_then(parse_fraction).is_some() => "write 20% as 0.2",
+            _ if word.starts_with("```") => "this line is Markdown, so delete it",
             _ if !word.is_ascii() => "put a name with such characters in quotes, as in \"é\" = { ... }",
             _ => return None,
         };
-        Some(format!("; {advice}"))
+        Some(advice.to_owned())
     })
 }
 
-/// How to write `word`, if it is a number as print or another language has it. It begins with "; ".
+/// How to write `word`, if it is a number as print or another language has it.
 pub(super) fn number_advice(word: &str) -> Option<String> {
     let typed = word.trim().replace(DASHES, "-").replace(',', ".");
     parse_fraction(&typed)?;
@@ -71,11 +75,11 @@ pub(super) fn number_advice(word: &str) -> Option<String> {
         Some(dash) => format!("`{dash}` (U+{:04X}) is not the keyboard's minus sign `-`", u32::from(dash)),
         // `1,000` may be a thousand or one, so no spelling is offered.
         None if word.contains(',') => {
-            return Some("; write decimals with a point, as in 0.9, and thousands with no comma".into());
+            return Some("write decimals with a point, as in 0.9, and thousands with no comma".into());
         }
         None if mended != typed => "a number needs a digit on both sides of its point".into(),
         None => return None,
     };
     let quote = if mended.contains('/') { "\"" } else { "" };
-    Some(format!("; {cause}, so write {quote}{mended}{quote}"))
+    Some(format!("{cause}, so write {quote}{mended}{quote}"))
 }

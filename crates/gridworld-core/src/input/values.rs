@@ -53,7 +53,7 @@ impl<'de> Deserialize<'de> for Real {
                     return self.visit_f64(number);
                 }
                 Err(match number_advice(text) {
-                    Some(advice) => E::custom(format!("`{text}` is not a number{advice}")),
+                    Some(advice) => E::custom(format!("`{text}` is not a number; {advice}")),
                     None => E::invalid_value(de::Unexpected::Str(text), &self),
                 })
             }

@@ -145,7 +145,9 @@ impl TableBuilder {
                 table.row_ids[first_alike]
             } else {
                 table.push_row(|action, row| {
-                    row.extend(entries.iter().map(|entry| entry.2).filter(|outcome| outcome.taken == action));
+                    row.extend(
+                        entries.iter().filter(|entry| usize::from(entry.1) == action).map(|entry| entry.2),
+                    );
                 })
             };
         }

@@ -102,10 +102,10 @@ impl Table {
     }
 
     /// Adds a row and returns its id. `fill` appends the outcomes of each action in turn.
-    pub(crate) fn push_row(&mut self, mut fill: impl FnMut(Action, &mut Vec<Outcome>)) -> u32 {
+    pub(crate) fn push_row(&mut self, mut fill: impl FnMut(usize, &mut Vec<Outcome>)) -> u32 {
         let (id, first_outcome, first_successor) =
             (self.rows().len(), self.outcomes.len(), self.successors.len());
-        for &action in &self.actions {
+        for action in 0..self.actions.len() {
             fill(action, &mut self.outcomes);
             self.first_outcome.push(self.outcomes.len());
         }

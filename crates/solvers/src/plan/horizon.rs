@@ -1,8 +1,6 @@
 //! Finite horizons, by backward induction. The best action depends on the steps left.
 
-use std::ops::Range;
-
-use gridworld_core::{Outcome, Policy, Row, Table, Target};
+use gridworld_core::{Outcome, Policy, Row, Table};
 
 use super::accuracy::NEGLIGIBLE;
 use super::assessment::Assessment;
@@ -10,82 +8,53 @@ use super::bound::{Extent, Length, ResidualBound};
 use super::model::Model;
 use super::rewards::{largest_reward, mean_reward};
 use super::solution::{Finite, Solution, Status};
-use super::stencil::{PerAction, Pick, Preferences, Stencil, Totals};
+use super::stencil::{PerAction, Pick, Preferences, Reach, Stencil, Totals};
 use super::ties::greedy;
+use crate::PartialRun;
 
-/// Steps between reports of progress, in a world of fewer states than this.
+/// States times the counts that are totalled in one pass: a gigabyte. More endings take more passes.
+const COUNTED_TOGETHER: usize = 1 << 26;
+/// Steps between reports of progress in a world of fewer states than this, since threads share the counter.
 const BETWEEN_REPORTS: u64 = 1024;
 
 /// Looks `horizon` steps ahead, or only `cap` if that is fewer. The policy returned is for the first step.
 pub(super) fn solve(model: &Model, policy: Option<&Policy>, horizon: u64, cap: Option<u64>) -> Solution {
-    let table = model.table();
-    let steps = horizon.min(cap.unwrap_or(horizon));
+    let (table, steps) = (model.table(), horizon.min(cap.unwrap_or(horizon)));
     let has_start = !table.starts().is_empty();
-    let rewards = PerAction::of_outcomes(table, mean_reward);
-    let chances = policy.map(|policy| PerAction::of_policy(table, policy));
-    let counted = if has_start { counted(table) } else { Vec::new() };
+    let counts = if has_start { Count::all(table) } else { Vec::new() };
+    let mut passes = counts.chunks((COUNTED_TOGETHER / table.states()).max(1));
+    let is_optimal = policy.is_none() && steps == horizon;
+    let (rewards, reach) = (PerAction::of_outcomes(table, mean_reward), Reach::new(table));
+    let mut induction = Induction {
+        table,
+        rewards: &rewards,
+        chances: policy.map(|policy| PerAction::of_policy(table, policy)),
+        preferences: (has_start && policy.is_none()).then(|| Preferences::new(model, reach.after(steps))),
+        reach,
+        share: model.progress().begin_run(),
+        steps_done: 0,
+        steps_planned: steps * passes.len().max(1) as u64
+            + if has_start && !is_optimal { horizon } else { 0 },
+    };
 
-    let from_zero = |gains, discount| Totals::new(table, gains, discount, |_| 0.0);
-    let mut values = from_zero(&rewards, table.gamma());
-    let mut counts: Vec<_> =
-        counted.iter().map(|gains| gains.as_ref().map(|gains| from_zero(gains, 1.0))).collect();
-    // Unless the values are themselves the optimum over the whole horizon, it is found beside them.
-    let mut optimum =
-        (has_start && (policy.is_some() || steps < horizon)).then(|| from_zero(&rewards, table.gamma()));
-    let preferences = (has_start && policy.is_none()).then(|| Preferences::new(model));
-
-    // The counts and the optimum are wanted only at the starts, so only in the states that those can reach.
-    let reach = Reach::new(table);
-
-    let largest_value = Stencil::new(table, model.progress(), |_| false).run(|stencil| {
-        let (mut chosen, mut largest_value) = (stencil.blank_sets(), 0.0f64);
-        let rounds = if optimum.is_some() { horizon } else { steps };
-        let mut share = model.progress().begin_run();
-        for done in 0..rounds {
-            if let Some(optimum) = &mut optimum {
-                stencil.sweep_among(reach.after(horizon - 1 - done), optimum, Pick::Best);
-            }
-            if done < steps {
-                let reached = reach.after(steps - 1 - done);
-                let by_policy = || chances.as_ref().map(Pick::Mean);
-                let best = if preferences.is_some() { Pick::BestWithTies(&mut chosen) } else { Pick::Best };
-                largest_value =
-                    largest_value.max(stencil.sweep(&mut values, by_policy().unwrap_or(best)).size);
-                preferences
-                    .iter()
-                    .for_each(|preferences| preferences.break_ties(reached.clone(), &mut chosen));
-                for count in counts.iter_mut().flatten() {
-                    stencil.sweep_among(reached.clone(), count, by_policy().unwrap_or(Pick::Chosen(&chosen)));
-                }
-            }
-            // Small worlds report seldom, since threads share the counter.
-            if table.states() >= BETWEEN_REPORTS as usize || (done + 1) % BETWEEN_REPORTS == 0 {
-                share.reach((done + 1) as f64 / rounds as f64);
-            }
-        }
-        largest_value
-    });
-
-    let at_start = |totals: &Option<Totals<'_>>| table.at_start(totals.as_ref()?.latest());
-    let assessment = table.at_start(values.latest()).map(|policy_value| {
-        let optimal_value = at_start(&optimum).unwrap_or(policy_value);
-        let agrees = (optimal_value - policy_value).abs() <= NEGLIGIBLE * optimal_value.abs();
-        let mut counts = counts.iter().map(|count| at_start(count).unwrap_or(0.0));
-        Assessment {
-            policy_value: if agrees { optimal_value } else { policy_value },
-            optimal_value,
-            expected_steps: counts.next().unwrap_or(0.0),
-            endings: counts.collect(),
-        }
-    });
-    drop((counts, optimum));
+    let (values, largest_value, assessment) =
+        Stencil::new(table, model.progress(), |_| false).run(|stencil| {
+            let (values, largest_value, mut totals) =
+                induction.pass(stencil, steps, passes.next().unwrap_or(&[]));
+            totals.extend(passes.flat_map(|counts| induction.pass(stencil, steps, counts).2));
+            let assessment = table.at_start(values.latest()).map(|policy_value| {
+                let optimal_value =
+                    if is_optimal { policy_value } else { induction.optimal_value(stencil, horizon) };
+                assess(table, policy_value, optimal_value, counts.iter().copied().zip(totals))
+            });
+            (values, largest_value, assessment)
+        });
 
     let reward = largest_reward(table);
     let weighted_steps = (steps as f64).min(1.0 / (1.0 - table.gamma()));
     let bound = ResidualBound::new(table, Length::AtMost(weighted_steps), reward);
-    let rounding = policy
-        .map_or(bound, |policy| bound.mixing(policy))
-        .error(0.0, Extent { low: 0.0, high: largest_value });
+    let bound = policy.map_or(bound, |policy| bound.mixing(policy));
+    let rounding = bound.error(0.0, Extent { low: 0.0, high: largest_value });
     let (best, ties) = greedy(table, values.previous(), 0.0);
     Solution {
         status: if steps < horizon { Status::Limit } else { Status::Finished },
@@ -99,48 +68,115 @@ pub(super) fn solve(model: &Model, policy: Option<&Policy>, horizon: u64, cap: O
     }
 }
 
-/// Bounds the states that an episode can be in after some steps.
-struct Reach {
-    starts: Range<usize>,
-    /// The most that one step can lower and raise the number of the state.
-    down: usize,
-    up: usize,
-    states: usize,
+/// Something that an [`Assessment`] counts in an episode.
+#[derive(Clone, Copy)]
+enum Count {
+    Steps,
+    Ending(u16),
 }
 
-impl Reach {
-    fn new(table: &Table) -> Self {
-        let states = table.states();
-        // A jump may go anywhere.
-        let distance = |sign: i32, target: &Target| {
-            target.offset().map_or(states, |offset| (sign * offset).max(0) as usize)
-        };
-        let furthest =
-            |sign| table.rows().flat_map(Row::successors).map(|target| distance(sign, target)).max();
-        let ends = table.starts().first().zip(table.starts().last());
-        let starts = ends.map_or(0..0, |(&first, &last)| first as usize..last as usize + 1);
-        Self { starts, down: furthest(-1).unwrap_or(0), up: furthest(1).unwrap_or(0), states }
+impl Count {
+    /// The steps, and each ending that some outcome has.
+    fn all(table: &Table) -> Vec<Self> {
+        let mut occurs = vec![false; table.endings().len()];
+        let endings = table.rows().flat_map(Row::all_outcomes).filter_map(|outcome| outcome.ending);
+        endings.for_each(|ending| occurs[usize::from(ending)] = true);
+        let endings = (0..).zip(occurs).filter(|&(_, occurs)| occurs).map(|(ending, _)| Self::Ending(ending));
+        std::iter::once(Self::Steps).chain(endings).collect()
     }
 
-    fn after(&self, steps: u64) -> Range<usize> {
-        let distance = |step: usize| (step as u64).saturating_mul(steps).min(self.states as u64) as usize;
-        self.starts.start.saturating_sub(distance(self.down))
-            ..self.states.min(self.starts.end + distance(self.up))
-    }
-}
-
-/// What a step adds to each count of an [`Assessment`]: to the steps, and then to the chance of each ending.
-/// An ending that no outcome has needs no sweeps, and gets `None`.
-fn counted(table: &Table) -> Vec<Option<PerAction>> {
-    let mut occurs = vec![false; table.endings().len()];
-    let endings = table.rows().flat_map(Row::all_outcomes).filter_map(|outcome| outcome.ending);
-    endings.for_each(|ending| occurs[usize::from(ending)] = true);
-    let chance_of = |ending: u16, outcomes: &[Outcome]| {
+    /// What a step with these outcomes adds, on average.
+    fn gain(self, outcomes: &[Outcome]) -> f64 {
+        let Self::Ending(ending) = self else { return 1.0 };
         let ending_so = outcomes.iter().filter(|outcome| outcome.ending == Some(ending));
         ending_so.fold(0.0, |chance, outcome| chance + outcome.probability)
-    };
-    let endings = (0..).zip(occurs).map(|(ending, occurs)| {
-        occurs.then(|| PerAction::of_outcomes(table, |outcomes| chance_of(ending, outcomes)))
-    });
-    std::iter::once(Some(PerAction::of_outcomes(table, |_| 1.0))).chain(endings).collect()
+    }
+}
+
+fn assess(
+    table: &Table,
+    policy_value: f64,
+    optimal_value: f64,
+    counts: impl Iterator<Item = (Count, f64)>,
+) -> Assessment {
+    let (mut expected_steps, mut endings) = (0.0, vec![0.0; table.endings().len()]);
+    for (count, total) in counts {
+        match count {
+            Count::Steps => expected_steps = total,
+            Count::Ending(ending) => endings[usize::from(ending)] = total,
+        }
+    }
+    let agrees = (optimal_value - policy_value).abs() <= NEGLIGIBLE * optimal_value.abs();
+    Assessment {
+        policy_value: if agrees { optimal_value } else { policy_value },
+        optimal_value,
+        expected_steps,
+        endings,
+    }
+}
+
+struct Induction<'i> {
+    table: &'i Table,
+    rewards: &'i PerAction,
+    /// The policy to follow, if one is given.
+    chances: Option<PerAction>,
+    /// Otherwise, if there is anything to count, which of the best actions is taken.
+    preferences: Option<Preferences>,
+    reach: Reach,
+    share: PartialRun<'i>,
+    steps_done: u64,
+    steps_planned: u64,
+}
+
+impl<'i> Induction<'i> {
+    /// The values with `steps` to go, the largest magnitude of any on the way, and `counts` from the start.
+    fn pass(
+        &mut self,
+        stencil: &mut Stencil<'_>,
+        steps: u64,
+        counts: &[Count],
+    ) -> (Totals<'i>, f64, Vec<f64>) {
+        let table = self.table;
+        let gains: Vec<_> =
+            counts.iter().map(|count| PerAction::of_outcomes(table, |o| count.gain(o))).collect();
+        let mut totals: Vec<_> = gains.iter().map(|gains| Totals::new(table, gains, 1.0, |_| 0.0)).collect();
+        let mut values = Totals::new(table, self.rewards, table.gamma(), |_| 0.0);
+        let (mut chosen, mut largest_value) = (stencil.blank_sets(), 0.0f64);
+        for step in (0..steps).rev() {
+            let reached = self.reach.after(step);
+            let sweep = match (&self.chances, &self.preferences) {
+                (Some(chances), _) => stencil.sweep(&mut values, Pick::Mean(chances)),
+                (None, None) => stencil.sweep(&mut values, Pick::Best),
+                (None, Some(preferences)) => {
+                    let sweep = stencil.sweep(&mut values, Pick::BestWithTies(&mut chosen));
+                    preferences.break_ties(reached.clone(), &mut chosen);
+                    sweep
+                }
+            };
+            largest_value = largest_value.max(sweep.size);
+            for totals in &mut totals {
+                let pick = self.chances.as_ref().map_or(Pick::Chosen(&chosen), Pick::Mean);
+                stencil.sweep_among(reached.clone(), totals, pick);
+            }
+            self.report_step();
+        }
+        (values, largest_value, totals.iter().filter_map(|totals| table.at_start(totals.latest())).collect())
+    }
+
+    /// The most that can be earned from the start in `steps` steps.
+    fn optimal_value(&mut self, stencil: &mut Stencil<'_>, steps: u64) -> f64 {
+        let mut values = Totals::new(self.table, self.rewards, self.table.gamma(), |_| 0.0);
+        for step in (0..steps).rev() {
+            stencil.sweep_among(self.reach.after(step), &mut values, Pick::Best);
+            self.report_step();
+        }
+        self.table.at_start(values.latest()).expect("only a world with a start is assessed")
+    }
+
+    fn report_step(&mut self) {
+        self.steps_done += 1;
+        if self.table.states() as u64 >= BETWEEN_REPORTS || self.steps_done.is_multiple_of(BETWEEN_REPORTS) {
+            self.share.reach(self.steps_done as f64 / self.steps_planned as f64);
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::ops::Range;
 
 use gridworld_core::{Action, Outcome, Row, Table, Target};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::strip::{Mask, lanes_of};
 
@@ -32,8 +32,15 @@ struct Merger<K> {
 
 impl<K: Copy + Ord + Hash> Merger<K> {
     fn new() -> Self {
-        let (numbers, keys, of_rows, in_strip, merged) = Default::default();
-        Self { numbers, keys, of_rows, in_strip, merged }
+        // Room for a textbook world, which sweeps solve by the thousand.
+        const KEYS: usize = 24;
+        Self {
+            numbers: FxHashMap::with_capacity_and_hasher(KEYS, FxBuildHasher),
+            keys: Vec::with_capacity(KEYS),
+            of_rows: Vec::with_capacity(8 * KEYS),
+            in_strip: Vec::with_capacity(KEYS),
+            merged: Vec::with_capacity(KEYS),
+        }
     }
 
     /// Notes the keys of a row, and returns where.

@@ -56,7 +56,8 @@ fn sweep_picking<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, mut pick: Pic
     let (Job { program, discount, before, .. }, actions) = (job, job.table.actions().len());
     let (strips, zero) = (&program.strips[first_strip..][..after.len()], S::f64s::splat(simd, 0.0));
     let mut extremes = Extremes::<S> { change: zero, size: zero };
-    let mut q_values = [[zero; WIDE]; MAX_ACTIONS];
+    // Made on first use: clearing it takes longer than sweeping a small dense world.
+    let mut q_values = None;
     let mut order = (0..strips.len()).peekable();
     macro_rules! backup_of {
         ($nth:ident, $actions:expr) => {
@@ -91,6 +92,8 @@ fn sweep_picking<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, mut pick: Pic
             }
             form => {
                 let (strip, mut backup) = (first_strip + nth, backup_of!(nth, actions));
+                #[expect(clippy::unnecessary_lazy_evaluations, reason = "the array is 8 KB")]
+                let q_values = q_values.get_or_insert_with(|| [[zero; WIDE]; MAX_ACTIONS]);
                 for span in Span::<S, WIDE>::all(simd) {
                     read_operands(span, job, strip, operands);
                     let gains = backup.gains;

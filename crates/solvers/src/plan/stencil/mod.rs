@@ -12,6 +12,7 @@ mod per_action;
 mod pick;
 mod preferences;
 mod program;
+mod reach;
 mod strip;
 mod sweep;
 #[cfg(test)]
@@ -22,5 +23,6 @@ mod vectors;
 pub(super) use per_action::PerAction;
 pub(super) use pick::Pick;
 pub(super) use preferences::Preferences;
+pub(super) use reach::Reach;
 pub(super) use sweep::Stencil;
 pub(super) use totals::Totals;

@@ -16,16 +16,19 @@ pub(in crate::plan) struct Preferences {
 }
 
 impl Preferences {
-    pub fn new(model: &Model) -> Self {
+    /// Ties can then be broken in the `wanted` states.
+    pub fn new(model: &Model, wanted: Range<usize>) -> Self {
         let table = model.table();
         let (states, actions) = (table.states(), table.actions().len());
         let mut defeats = vec![0; strips(states).len() * actions * actions];
-        let mut rest: Vec<ActionSet> = (0..states).map(|state| table.actions_in(state)).collect();
+        let mut rest = vec![ActionSet::EMPTY; states];
+        wanted.clone().for_each(|state| rest[state] = table.actions_in(state));
         // The favourite among the rest wins against all of them, and the last one left against none.
         for _ in 1..actions {
             let favourites = model.nearest_actions(&rest);
             std::iter::zip(&mut rest, &favourites).for_each(|(rest, favourite)| rest.0 &= !favourite.0);
-            for (strip, defeats) in strips(states).zip(defeats.chunks_exact_mut(actions * actions)) {
+            let by_strip = strips(states).zip(defeats.chunks_exact_mut(actions * actions));
+            for (strip, defeats) in by_strip.take(wanted.end.div_ceil(STRIP)).skip(wanted.start / STRIP) {
                 let having = |sets: &[ActionSet], action| {
                     mask_where(strip.clone(), |state| sets[state].contains(action))
                 };
