@@ -1,6 +1,6 @@
 """planners.py JOB: find the fastest general solver for a table from `gridlab export`.
 
-JOB is JSON with the paths `table` and `values`, `gamma`, `tolerance`, and `limit`, the seconds to beat.
+JOB is JSON with the paths `table` and `values`, `gamma` and `tolerance`.
 Each peer is tried in a few configurations on one thread, and only its solve call is timed. A solve is
 stopped once it cannot be the best. Prints JSON; `difference` is the largest gap to gridlab's values.
 """
@@ -18,6 +18,11 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from scipy.sparse.csgraph import breadth_first_order
+
+# How long the first peer may take.
+PATIENCE_SECONDS = 600.0
+# With more states, each try takes tens of seconds, so only the first configuration of two peers is tried.
+LARGE_STATES = 500_000
 
 Array = Any
 # The call to time, and how to read the values from its result.
@@ -70,7 +75,7 @@ def mdpsolver(moves: Array, rewards: Array, gamma: float, tolerance: float) -> C
         solve = partial(model.solve, tolerance=tolerance, initValueVector=guess, **options)
         return solve, lambda _: model.getValueVector()
 
-    return {f"mdpsolver, {sweeps} sweeps": partial(prepare, sweeps) for sweeps in (5, 20, 2)}
+    return {f"mdpsolver, {sweeps} sweeps": partial(prepare, sweeps) for sweeps in (2, 5, 20)}
 
 
 def quantecon(moves: Array, rewards: Array, gamma: float, tolerance: float) -> Configurations:
@@ -171,11 +176,12 @@ def main() -> None:
     job = json.loads(sys.argv[1])
     moves, rewards, states = load(job["table"])
     expected = pd.read_csv(job["values"]).set_index("state").value[states].to_numpy()
-    best = {"seconds": job["limit"]}
-    for peer in (quantecon, mdpsolver, storm):
-        for name, prepare in peer(moves, rewards, job["gamma"], job["tolerance"]).items():
+    best: dict[str, Any] = {"seconds": PATIENCE_SECONDS}
+    is_large = len(states) > LARGE_STATES
+    for peer in (mdpsolver, quantecon) if is_large else (mdpsolver, quantecon, storm):
+        configurations = list(peer(moves, rewards, job["gamma"], job["tolerance"]).items())
+        for name, prepare in configurations[: 1 if is_large else None]:
             found = attempt(prepare, expected, best["seconds"])
-            print(name, found, time.process_time(), time.time() % 1000, file=sys.stderr)  # TMP
             if found and found[0] < best["seconds"]:
                 best = {"peer": name, "seconds": found[0], "difference": found[1]}
     print(json.dumps(best))

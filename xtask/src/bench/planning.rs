@@ -11,8 +11,6 @@ const COLUMNS: [&str; 7] = ["world", "gridlab", "best general peer", "its time",
 const GAMMAS: [f64; 2] = [0.99, 0.999];
 /// What every side is asked for.
 const TOLERANCE: f64 = 1e-6;
-/// How long the first peer may take.
-const PATIENCE_SECONDS: f64 = 600.0;
 
 pub fn cluttered(bench: &Bench) -> anyhow::Result<()> {
     header(&COLUMNS);
@@ -77,7 +75,6 @@ pub fn best_general_peer(bench: &Bench, scenario: &str) -> anyhow::Result<Report
         "values": gridlab.path("results/case/values.csv"),
         "gamma": gridworld_core::World::from_toml(scenario)?.table().gamma(),
         "tolerance": TOLERANCE,
-        "limit": PATIENCE_SECONDS,
     });
     agreeing(Peers::install()?.run("planners.py", &job)?)
 }
