@@ -17,7 +17,7 @@ use crate::{Progress, simd};
 const STRIPS_PER_THREAD: usize = 128;
 /// The strips that are always taken in ascending order, which the processor prefetches best: 128 KB of values.
 const STRIPS_PER_BLOCK: usize = 256;
-/// Backups are reported in batches of at least this many, since threads share the counter.
+/// Backups are reported in batches of this many, since threads share the counter.
 const REPORTED_TOGETHER: usize = 1 << 20;
 
 /// A table made ready for synchronous sweeps.
@@ -44,7 +44,9 @@ impl<'t> Stencil<'t> {
     /// Runs `work`, which makes many sweeps, inside the thread pool if they use it. Entering the pool for
     /// each sweep would cost as much as the sweep.
     pub fn run<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
-        if self.operands.len() == 1 { work(self) } else { rayon::scope(|_| work(self)) }
+        let result = if self.operands.len() == 1 { work(self) } else { rayon::scope(|_| work(self)) };
+        self.report();
+        result
     }
 
     /// Room for a set of states for each strip and action.
@@ -77,9 +79,13 @@ impl<'t> Stencil<'t> {
         totals.latest.average_chance_nodes(table);
         self.unreported += states.len();
         if self.unreported >= REPORTED_TOGETHER {
-            self.progress.add_updates(std::mem::take(&mut self.unreported) as u64);
+            self.report();
         }
         sweep
+    }
+
+    fn report(&mut self) {
+        self.progress.add_updates(std::mem::take(&mut self.unreported) as u64);
     }
 }
 
