@@ -44,8 +44,8 @@ impl<T> Csr<T> {
         self.bounds[list] as usize..self.bounds[list + 1] as usize
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &[T]> {
-        (0..self.len()).map(|list| &self[list])
+    pub fn iter(&self) -> impl Iterator<Item = &[T]> + Clone {
+        self.bounds.windows(2).map(|ends| &self.items[ends[0] as usize..ends[1] as usize])
     }
 }
 
@@ -63,18 +63,34 @@ impl Csr<u32> {
 impl<T: Copy + Default> Csr<T> {
     /// Sorts `(list, item)` pairs into `count` lists, keeping their order.
     pub fn group(count: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) -> Self {
-        let mut bounds = vec![0u32; count + 2];
-        pairs.clone().for_each(|(list, _)| bounds[list + 2] += 1);
-        for list in 2..bounds.len() {
-            bounds[list] += bounds[list - 1];
+        let mut lists = Self { bounds: Vec::new(), items: Vec::new() };
+        lists.regroup(count, pairs);
+        lists
+    }
+
+    /// The same, in the memory of these lists.
+    pub fn regroup(&mut self, count: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) {
+        let Self { bounds, items } = self;
+        bounds.clear();
+        // The counts sit two places on, so that filling moves each start into the place of its end.
+        bounds.resize(count + 2, 0);
+        let counts = &mut bounds[..];
+        pairs.clone().for_each(|(list, _)| counts[list + 2] += 1);
+        for list in 2..counts.len() {
+            counts[list] += counts[list - 1];
         }
-        let mut items = vec![T::default(); bounds[count + 1] as usize];
+        items.resize(counts[count + 1] as usize, T::default());
+        let slots = &mut items[..];
         pairs.for_each(|(list, item)| {
-            items[bounds[list + 1] as usize] = item;
-            bounds[list + 1] += 1;
+            slots[counts[list + 1] as usize] = item;
+            counts[list + 1] += 1;
         });
         bounds.pop();
-        Self { bounds, items }
+    }
+
+    pub fn clear(&mut self) {
+        self.bounds.truncate(1);
+        self.items.clear();
     }
 }
 

@@ -3,7 +3,10 @@
 use crate::csr::Csr;
 
 /// A chance of moving to another node.
+///
+/// Lists of these are most of the memory of policy iteration, so they are not padded.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C, packed(4))]
 pub(crate) struct Link {
     pub to: u32,
     pub probability: f64,

@@ -4,11 +4,13 @@
 //! the chance of staying. No probability is ever subtracted, so the result keeps its digits however rarely
 //! an episode ends.
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{dispatch, f64x8, prelude::*};
+
+use crate::simd;
 
 /// Rows are stored, and pivots applied, this many at a time.
 pub(super) const LANES: usize = 8;
-pub(super) type Lanes = [f64; LANES];
+pub(super) type Vector = [f64; LANES];
 
 /// Eliminates the first `pivots` of `size` rows, each `width` vectors long. Column `size` holds the leak,
 /// and the diagonal is ignored.
@@ -16,14 +18,12 @@ pub(super) type Lanes = [f64; LANES];
 /// Afterwards a pivot's row gives its node in terms of those past its own group of [`LANES`] pivots.
 ///
 /// Returns false if some pivot can never be left, and the rows then mean nothing.
+pub(super) fn eliminate(matrix: &mut [Vector], width: usize, pivots: usize, size: usize) -> bool {
+    dispatch!(simd::level(), simd => eliminate_with(simd, matrix, width, pivots, size))
+}
+
 #[inline(always)]
-pub(super) fn eliminate<S: Simd>(
-    simd: S,
-    matrix: &mut [Lanes],
-    width: usize,
-    pivots: usize,
-    size: usize,
-) -> bool {
+fn eliminate_with<S: Simd>(simd: S, matrix: &mut [Vector], width: usize, pivots: usize, size: usize) -> bool {
     // Enough rows at once to reuse each group from the nearest cache.
     const BAND: usize = 4 * LANES;
     let mut all_leave = true;
@@ -45,8 +45,8 @@ pub(super) fn eliminate<S: Simd>(
 /// Removes from a group's rows every link among themselves, and scales them to sum to 1. Returns whether each
 /// can be left.
 #[inline(always)]
-fn solve_group<S: Simd>(simd: S, rows: &mut [Lanes], width: usize, group: usize, size: usize) -> bool {
-    let vector = |lanes: &Lanes| f64x8::load_array_ref(simd, lanes);
+fn solve_group<S: Simd>(simd: S, rows: &mut [Vector], width: usize, group: usize, size: usize) -> bool {
+    let vector = |lanes: &Vector| f64x8::load_array_ref(simd, lanes);
     let count = rows.len() / width;
     // The links within the group, and the total of those out of it.
     let (mut inner, mut outward) = ([[0.0; LANES]; LANES], [0.0; LANES]);
@@ -65,7 +65,7 @@ fn solve_group<S: Simd>(simd: S, rows: &mut [Lanes], width: usize, group: usize,
         outward[at] = total(sums.to_array());
     }
     // How much of each original row goes into each solved one.
-    let mut mix: [Lanes; LANES] =
+    let mut mix: [Vector; LANES] =
         std::array::from_fn(|row| std::array::from_fn(|lane| f64::from(u8::from(row == lane))));
     let mut all_leave = true;
     for pivot in 0..count {
@@ -94,7 +94,7 @@ fn solve_group<S: Simd>(simd: S, rows: &mut [Lanes], width: usize, group: usize,
 
 /// Replaces the links from `rows` into a solved group by that group's own.
 #[inline(always)]
-fn apply_group<S: Simd>(simd: S, solved: &[Lanes], rows: &mut [Lanes], width: usize, group: usize) {
+fn apply_group<S: Simd>(simd: S, solved: &[Vector], rows: &mut [Vector], width: usize, group: usize) {
     // The group's own column holds the shares, so it goes last. A whole group leaves nothing in it.
     for column in (group + solved.len() / width / LANES..width).rev() {
         let pivots = column_of(simd, solved, width, column);
@@ -107,7 +107,7 @@ fn apply_group<S: Simd>(simd: S, solved: &[Lanes], rows: &mut [Lanes], width: us
 
 /// One column of up to [`LANES`] rows, padded with zeros.
 #[inline(always)]
-fn column_of<S: Simd>(simd: S, rows: &[Lanes], width: usize, column: usize) -> [f64x8<S>; LANES] {
+fn column_of<S: Simd>(simd: S, rows: &[Vector], width: usize, column: usize) -> [f64x8<S>; LANES] {
     let mut vectors = [f64x8::splat(simd, 0.0); LANES];
     for (row, vector) in vectors.iter_mut().enumerate() {
         *vector = f64x8::load_array_ref(simd, rows.get(row * width + column).unwrap_or(&[0.0; LANES]));
@@ -116,12 +116,25 @@ fn column_of<S: Simd>(simd: S, rows: &[Lanes], width: usize, column: usize) -> [
 }
 
 #[inline(always)]
-fn combine<S: Simd>(v: &[f64x8<S>; LANES], s: &Lanes) -> f64x8<S> {
+fn combine<S: Simd>(v: &[f64x8<S>; LANES], s: &Vector) -> f64x8<S> {
     ((v[0] * s[0] + v[1] * s[1]) + (v[2] * s[2] + v[3] * s[3]))
         + ((v[4] * s[4] + v[5] * s[5]) + (v[6] * s[6] + v[7] * s[7]))
 }
 
 #[inline(always)]
-fn total(s: Lanes) -> f64 {
+fn total(s: Vector) -> f64 {
     ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]))
+}
+
+/// The first column that a solved pivot still depends on.
+#[inline]
+pub(super) fn past_group(pivot: usize, pivots: usize) -> usize {
+    (pivot + 1).next_multiple_of(LANES).min(pivots)
+}
+
+#[inline]
+pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let sums = a.iter().zip(b).fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
+    a_rest.iter().zip(b_rest).fold(sums.iter().sum(), |sum, (a, b)| sum + a * b)
 }

@@ -3,12 +3,18 @@
 //! A level of a breadth-first search cuts the graph in two. Both halves are ordered the same way, and the
 //! cut comes last. On n cells of a plane, elimination then takes about n^1.5 steps.
 
+use super::bisection::{Located, bisect, cost};
 use crate::csr::Csr;
 
 /// Parts of at most this many nodes are not cut further: a small front costs more to set up than to eliminate.
-const LEAF: usize = 32;
+pub(super) const LEAF: usize = 32;
 /// Above this many nodes, a second search to start from a corner pays for itself.
 const SEEK_CORNER: usize = 1024;
+/// Above this many nodes, one more search for a second coordinate saves many.
+const SEEK_COORDINATES: usize = 4096;
+/// Even cuts of any graph go no deeper than this. One with no small even cut is being peeled a few nodes at a time,
+/// so from here on it is cut in the middle, whatever that costs.
+const DEEPEST_FREE_CUT: usize = 48;
 /// A node with more neighbours than this, such as the landing of a jump, would spoil every cut.
 const HUB: usize = 48;
 
@@ -86,8 +92,13 @@ struct Cutter<'g> {
     /// Tells the nodes of the part being searched from all others.
     marks: Vec<u32>,
     last_mark: u32,
+    /// How many cuts enclose the part being ordered.
+    depth: usize,
     queue: Vec<u32>,
     levels: Vec<usize>,
+    /// Each node's distance from one corner, while the search from another is made.
+    distances: Vec<u32>,
+    spare: (Vec<u32>, Vec<Located>),
     result: Dissection,
 }
 
@@ -95,8 +106,17 @@ fn dissect(neighbours: &Csr<u32>) -> Dissection {
     let count = neighbours.len();
     let result = Dissection { order: Vec::with_capacity(count), fronts: Vec::new() };
     let queue = vec![0; count + 1];
-    let mut cutter =
-        Cutter { neighbours, marks: vec![0; count], last_mark: 0, queue, levels: Vec::new(), result };
+    let mut cutter = Cutter {
+        neighbours,
+        marks: vec![0; count],
+        last_mark: 0,
+        depth: 0,
+        queue,
+        levels: Vec::new(),
+        distances: vec![0; count],
+        spare: Default::default(),
+        result,
+    };
     let (hubs, mut rest): (Vec<u32>, Vec<u32>) =
         (0..count as u32).partition(|&n| neighbours[n as usize].len() > HUB);
     let children = cutter.order_part(&mut rest, true);
@@ -156,20 +176,66 @@ impl Cutter<'_> {
             self.search(self.queue[reached - 1], mark);
         }
         // The smallest level for the balance it gives.
-        let cost = |level: &[usize]| (level[1] - level[0]) as f64 / (level[0] * (reached - level[1])) as f64;
-        let best = self.levels.windows(2).min_by(|a, b| cost(a).total_cmp(&cost(b)));
-        let Some(&[from, to]) = best.filter(|level| cost(level).is_finite()) else {
+        let cost = |level: &[usize]| cost(level[0], level[1] - level[0], reached - level[1]);
+        let best = match self.depth < DEEPEST_FREE_CUT {
+            true => self
+                .levels
+                .windows(2)
+                .min_by(|a, b| cost(a).total_cmp(&cost(b)))
+                .filter(|level| cost(level).is_finite()),
+            false => self.levels.windows(2).find(|level| 2 * level[1] > reached),
+        };
+        let Some(&[from, to]) = best else {
             self.emit(nodes, 0);
             return 1;
         };
         nodes.copy_from_slice(&self.queue[..reached]);
+        // A cut far smaller than a square's is a door or a corridor, past which the coordinates would not cross.
+        if reached > SEEK_COORDINATES && 2 * (to - from) > reached.isqrt() {
+            let mut points = self.coordinates(nodes, nodes[from]);
+            if let Some(cut) = bisect(&mut points, &mut self.spare) {
+                return self.order_sides(&mut points, cut);
+            }
+        }
         let (near, rest) = nodes.split_at_mut(from);
         let (cut, far) = rest.split_at_mut(to - from);
         // Each half is next searched from a node at one end of the cut.
         near.reverse();
+        self.depth += 1;
         let children =
             self.order_part(near, near.len() > SEEK_CORNER) + self.order_part(far, far.len() > SEEK_CORNER);
+        self.depth -= 1;
         self.emit(cut, children);
+        1
+    }
+
+    /// Gives `nodes` their distances in the last search, and from `corner`.
+    fn coordinates(&mut self, nodes: &[u32], corner: u32) -> Vec<Located> {
+        for (level, distance) in self.levels.windows(2).zip(0..) {
+            self.queue[level[0]..level[1]].iter().for_each(|&node| self.distances[node as usize] = distance);
+        }
+        let mark = self.mark(nodes);
+        self.search(corner, mark);
+        let mut points = Vec::with_capacity(nodes.len());
+        for (level, distance) in self.levels.windows(2).zip(0..) {
+            let point = |&node: &u32| Located { node, at: [self.distances[node as usize], distance] };
+            points.extend(self.queue[level[0]..level[1]].iter().map(point));
+        }
+        points
+    }
+
+    /// Orders `points` as [`Self::order_part`] does, given where they have been cut.
+    fn order_sides(&mut self, points: &mut [Located], (from, to): (usize, usize)) -> usize {
+        let nodes = |points: &[Located]| points.iter().map(|point| point.node).collect::<Vec<u32>>();
+        let mut children = 0;
+        for side in [0..from, to..points.len()] {
+            let side = &mut points[side];
+            children += match (side.len() > LEAF).then(|| bisect(side, &mut self.spare)).flatten() {
+                Some(cut) => self.order_sides(side, cut),
+                None => self.order_part(&mut nodes(side), side.len() > SEEK_CORNER),
+            };
+        }
+        self.emit(&nodes(&points[from..to]), children);
         1
     }
 

@@ -3,16 +3,26 @@
 //! Each front is a dense matrix of its own nodes and the later ones that they touch, its border. Eliminating its
 //! own leaves an update among the border, which is added into the front that merges it.
 
-use fearless_simd::dispatch;
-
 use super::chain::{Link, TooLarge};
-use super::dense::{self, LANES, Lanes};
+use super::dense::{LANES, Vector, dot, eliminate, past_group};
 use super::dissection::{Dissection, Front};
+use crate::Progress;
 use crate::csr::Csr;
-use crate::{Progress, simd};
 
 /// Eliminated nodes are reported in batches of this many, since threads share the counter.
 const BATCH: usize = 4096;
+
+/// A link as the ranks of its tail and head, and its probability.
+type RankedLink = (u32, u32, f64);
+
+/// The largest lists of an elimination. Keeping them for the next spares the system from clearing fresh pages,
+/// which takes a quarter of the time.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    entries: Option<Csr<RankedLink>>,
+    pivot_rows: Vec<f64>,
+    pub(super) stacks: [Vec<Vector>; 2],
+}
 
 /// The structure of an elimination, which any weights on the same links can reuse.
 pub(super) struct Elimination {
@@ -20,8 +30,8 @@ pub(super) struct Elimination {
     fronts: Vec<Front>,
     /// For each front, the later ranks that its nodes touch, ascending.
     borders: Csr<u32>,
-    /// Each link as the ranks of its tail and head, filed under the lower of the two.
-    entries: Csr<(u32, u32, f64)>,
+    /// Each link, filed under the lower of its ranks.
+    entries: Csr<RankedLink>,
     /// Whether each front is needed to work back to a total that is read.
     is_kept: Vec<bool>,
 }
@@ -33,13 +43,16 @@ impl Elimination {
         Dissection { order, fronts }: Dissection,
         is_read: impl Fn(usize) -> bool,
         most_bytes: usize,
+        workspace: &mut Workspace,
     ) -> Result<Self, TooLarge> {
         let count = links.len();
-        let edges = || (0..count).flat_map(|from| links[from].iter().map(move |link| (from, *link)));
         let mut rank = vec![0; count];
         order.iter().zip(0..).for_each(|(&node, at)| rank[node as usize] = at);
-        let ranked = edges().map(|(from, link)| (rank[from], rank[link.to as usize], link.probability));
-        let entries = Csr::group(count, ranked.map(|entry| (entry.0.min(entry.1) as usize, entry)));
+        let (mut entries, ranks) = (workspace.entries.take().unwrap_or_default(), &rank[..]);
+        let ranked = links.iter().zip(ranks).flat_map(|(links, &from)| {
+            links.iter().map(move |link| (from, ranks[link.to as usize], link.probability))
+        });
+        entries.regroup(count, ranked.map(|entry| (entry.0.min(entry.1) as usize, entry)));
 
         let mut borders = Csr::with_capacity(fronts.len(), 0);
         let (mut unmerged, mut border, mut start) = (Vec::new(), Vec::new(), 0);
@@ -63,8 +76,8 @@ impl Elimination {
             let (pivots, size) = (front.end - start, front.end - start + border.len());
             numbers += border.len() + if is_kept[id] { pivots * (size - pivots / 2) } else { 0 };
             widest = widest.max(size);
-            // Beside the kept rows there is the widest front, and about as much again in waiting updates.
-            if (numbers + 2 * widest * widest).saturating_mul(size_of::<f64>()) > most_bytes {
+            // Beside the kept rows there is the widest front, and about twice as much in those that wait.
+            if (numbers + 3 * widest * widest).saturating_mul(size_of::<f64>()) > most_bytes {
                 return Err(TooLarge);
             }
             border.sort_unstable();
@@ -84,41 +97,53 @@ impl Elimination {
         discount: &dyn Fn(usize) -> f64,
         sides: &mut [f64],
         columns: usize,
+        workspace: &mut Workspace,
         progress: &Progress,
     ) -> bool {
-        let discounts: Vec<f64> = self.order.iter().map(|&node| discount(node as usize)).collect();
-        let (pivot_rows, all_leave) = self.eliminate(&discounts, sides, columns + 1, progress);
-        self.substitute(&pivot_rows, sides, columns + 1);
+        let all_leave = self.eliminate(discount, sides, columns + 1, workspace, progress);
+        self.substitute(&workspace.pivot_rows, sides, columns + 1);
         all_leave
+    }
+
+    /// Leaves its memory to the next elimination.
+    pub fn retire(self, workspace: &mut Workspace) {
+        workspace.entries = Some(self.entries);
     }
 
     fn pivots(&self, front: usize) -> std::ops::Range<usize> {
         front.checked_sub(1).map_or(0, |before| self.fronts[before].end)..self.fronts[front].end
     }
 
-    /// Returns the scaled pivot rows of the kept fronts, each from just past its group, and whether all can be left.
+    /// Leaves in `workspace` the scaled pivot rows of the kept fronts, each from just past its group. Returns
+    /// whether all can be left.
     fn eliminate(
         &self,
-        discounts: &[f64],
+        discount: &dyn Fn(usize) -> f64,
         sides: &[f64],
         extra: usize,
+        workspace: &mut Workspace,
         progress: &Progress,
-    ) -> (Vec<f64>, bool) {
+    ) -> bool {
+        let Workspace { pivot_rows, stacks, .. } = workspace;
         let kept = |id| (self.pivots(id).len(), self.borders[id].len() + extra);
         let kept = (0..self.fronts.len()).filter(|&id| self.is_kept[id]).map(kept);
         let size = kept.map(|(pivots, rest)| pivots * rest + pivots * pivots / 2).sum();
-        let mut pivot_rows = Vec::with_capacity(size);
+        pivot_rows.clear();
+        pivot_rows.reserve(size);
         let mut slot = vec![0u32; self.order.len()];
-        let (mut vectors, mut updates, mut unmerged) = (Vec::<Lanes>::new(), Vec::new(), Vec::new());
+        // A front waits where it is until it is merged. It lies on one stack and its children on the other, so
+        // nothing is ever moved.
+        stacks.iter_mut().for_each(Vec::clear);
+        let mut unmerged = Vec::new();
         let (mut slots, mut all_leave, mut reported) = (Vec::new(), true, 0);
-        for (id, front) in self.fronts.iter().enumerate() {
+        for ((id, front), is_odd) in self.fronts.iter().enumerate().zip(self.odd_depths()) {
+            let [even, odd] = &mut *stacks;
+            let (own, below) = if is_odd { (odd, even) } else { (even, odd) };
             let (pivots, border) = (self.pivots(id), &self.borders[id]);
-            let size = pivots.len() + border.len();
-            let used = size + extra;
-            let width = used.next_multiple_of(LANES);
-            vectors.clear();
-            vectors.resize(size * width / LANES, [0.0; LANES]);
-            let matrix = vectors.as_flattened_mut();
+            let (size, width) = self.shape(id, extra);
+            let start = own.len();
+            own.resize(start + size * width / LANES, [0.0; LANES]);
+            let matrix = own[start..].as_flattened_mut();
             pivots
                 .clone()
                 .chain(border.iter().map(|&rank| rank as usize))
@@ -127,30 +152,37 @@ impl Elimination {
 
             for (row, rank) in pivots.clone().enumerate() {
                 let side = &sides[self.order[rank] as usize * extra..][..extra];
-                matrix[row * width + size..][..extra].copy_from_slice(side);
+                matrix[row * width + size..][..extra]
+                    .iter_mut()
+                    .zip(side)
+                    .for_each(|(entry, side)| *entry = *side);
                 for &(from, to, probability) in &self.entries[rank] {
                     matrix[slot[from as usize] as usize * width + slot[to as usize] as usize] +=
-                        discounts[from as usize] * probability;
+                        discount(self.order[from as usize] as usize) * probability;
                 }
             }
             for child in unmerged.drain(unmerged.len() - front.children..).rev() {
-                let border: &[u32] = &self.borders[child];
+                let ((rows, stride), done) = (self.shape(child, extra), self.pivots(child).len());
+                let start = below.len() - rows * stride / LANES;
+                let update = below[start..].as_flattened()[done * stride..]
+                    .chunks_exact(stride)
+                    .map(|row| &row[done..]);
                 slots.clear();
-                slots.extend(border.iter().map(|&rank| slot[rank as usize] as usize).chain(size..used));
-                let from = updates.len() - border.len() * slots.len();
-                for (update, &row) in updates[from..].chunks_exact(slots.len()).zip(&slots) {
-                    let row = &mut matrix[row * width..][..width];
-                    slots.iter().zip(update).for_each(|(&column, value)| row[column] += value);
-                }
-                updates.truncate(from);
+                slots.extend(
+                    self.borders[child]
+                        .iter()
+                        .map(|&rank| slot[rank as usize] as usize)
+                        .chain(size..size + extra),
+                );
+                add_update(matrix, width, update, &slots);
+                below.truncate(start);
             }
 
-            all_leave &= dispatch!(simd::level(), simd => dense::eliminate(simd, &mut vectors, width / LANES, pivots.len(), size));
-            for (at, row) in vectors.as_flattened().chunks_exact(width).enumerate() {
-                if at >= pivots.len() {
-                    updates.extend_from_slice(&row[pivots.len()..used]);
-                } else if self.is_kept[id] {
-                    pivot_rows.extend_from_slice(&row[past_group(at, pivots.len())..used]);
+            let matrix = &mut own[start..];
+            all_leave &= eliminate(matrix, width / LANES, pivots.len(), size);
+            if self.is_kept[id] {
+                for (at, row) in matrix.as_flattened().chunks_exact(width).take(pivots.len()).enumerate() {
+                    pivot_rows.extend_from_slice(&row[past_group(at, pivots.len())..size + extra]);
                 }
             }
             unmerged.push(id);
@@ -158,7 +190,24 @@ impl Elimination {
                 progress.add_updates((front.end - std::mem::replace(&mut reported, front.end)) as u64);
             }
         }
-        (pivot_rows, all_leave)
+        all_leave
+    }
+
+    /// The rows of a front, and their length once they have `extra` columns and are padded to whole vectors.
+    fn shape(&self, front: usize, extra: usize) -> (usize, usize) {
+        let size = self.pivots(front).len() + self.borders[front].len();
+        (size, (size + extra).next_multiple_of(LANES))
+    }
+
+    /// Whether each front lies an odd number of merges below the last.
+    fn odd_depths(&self) -> impl Iterator<Item = bool> {
+        let (mut depths, mut waiting) = (Vec::with_capacity(self.fronts.len()), Vec::new());
+        for front in self.fronts.iter().rev() {
+            let is_odd = waiting.pop().unwrap_or(false);
+            waiting.extend(std::iter::repeat_n(!is_odd, front.children));
+            depths.push(is_odd);
+        }
+        depths.into_iter().rev()
     }
 
     fn substitute(&self, mut pivot_rows: &[f64], sides: &mut [f64], extra: usize) {
@@ -187,13 +236,31 @@ impl Elimination {
     }
 }
 
-/// The first column that a solved pivot still depends on.
-fn past_group(pivot: usize, pivots: usize) -> usize {
-    (pivot + 1).next_multiple_of(LANES).min(pivots)
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let sums = a.iter().zip(b).fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
-    a_rest.iter().zip(b_rest).fold(sums.iter().sum(), |sum, (a, b)| sum + a * b)
+/// Adds the rows of `update` into `matrix`. `slots` says where each of its rows and columns goes.
+fn add_update<'u>(
+    matrix: &mut [f64],
+    width: usize,
+    update: impl Iterator<Item = &'u [f64]>,
+    slots: &[usize],
+) {
+    // A long border is a few pieces of cuts, each of which stays together and can be added as vectors.
+    const LONG: usize = 40;
+    if slots.len() < LONG {
+        for (update, &row) in update.zip(slots) {
+            let row = &mut matrix[row * width..][..width];
+            slots.iter().zip(update).for_each(|(&column, value)| row[column] += value);
+        }
+        return;
+    }
+    let runs: Vec<&[usize]> = slots.chunk_by(|a, b| a + 1 == *b).collect();
+    for (mut update, &row) in update.zip(slots) {
+        for run in &runs {
+            let values;
+            (values, update) = update.split_at(run.len());
+            matrix[row * width + run[0]..][..run.len()]
+                .iter_mut()
+                .zip(values)
+                .for_each(|(sum, value)| *sum += value);
+        }
+    }
 }

@@ -1,13 +1,16 @@
 //! Exact totals in a Markov chain: `x = b + γ P x`, solved without iterating.
 //!
-//! `totals` splits a chain into its strongly connected `components`. Each is ordered by nested `dissection`
-//! and eliminated by the `frontal` method, whose inner loop is `dense`.
+//! `totals` splits a chain into its strongly connected `components`. Each is ordered by nested `dissection`,
+//! with the help of `bisection`, and eliminated by the `frontal` method, or at once if it is `small`.
+//! The inner loop of both is `dense`.
 
+mod bisection;
 mod chain;
 mod components;
 mod dense;
 mod dissection;
 mod frontal;
+mod small;
 #[cfg(test)]
 mod tests;
 mod totals;
@@ -15,4 +18,5 @@ mod totals;
 pub(crate) use chain::{Amounts, Chain, Link, TooLarge};
 pub(crate) use components::strong_components;
 pub(crate) use dissection::Dissection;
+pub(crate) use frontal::Workspace;
 pub(crate) use totals::{CANCELLING, Needs};

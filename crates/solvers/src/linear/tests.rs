@@ -47,7 +47,13 @@ fn try_totals(
     most_bytes: usize,
 ) -> Result<Vec<f64>, TooLarge> {
     let mut systems = [Amounts { discount, columns: paid.len() / chain.leaks.len(), values: paid.to_vec() }];
-    let needs = Needs { wanted, dissection: &|| None, most_bytes, progress: &Progress::default() };
+    let needs = Needs {
+        wanted,
+        dissection: &|| None,
+        most_bytes,
+        workspace: &Default::default(),
+        progress: &Progress::default(),
+    };
     chain.accumulate(&mut systems, &needs)?;
     Ok(std::mem::take(&mut systems[0].values))
 }
@@ -186,6 +192,7 @@ fn a_dissection_of_the_whole_serves_for_a_graph_with_merged_and_missing_nodes() 
         wanted: count,
         dissection: &dissection,
         most_bytes: usize::MAX,
+        workspace: &Default::default(),
         progress: &Progress::default(),
     };
     merged.accumulate(&mut systems, &needs).unwrap();

@@ -1,9 +1,12 @@
 //! Totals a chain one strongly connected component at a time, from those that are entered last.
 
+use std::cell::RefCell;
+
 use super::chain::{Amounts, Chain, Link, TooLarge};
 use super::components::strong_components;
-use super::dissection::Dissection;
-use super::frontal::Elimination;
+use super::dissection::{Dissection, LEAF};
+use super::frontal::{Elimination, Workspace};
+use super::small;
 use crate::Progress;
 use crate::csr::Csr;
 
@@ -21,6 +24,7 @@ pub(crate) struct Needs<'n> {
     /// An order for the whole chain, if one can be had for less than finding one costs.
     pub dissection: &'n dyn Fn() -> Option<Dissection>,
     pub most_bytes: usize,
+    pub workspace: &'n RefCell<Workspace>,
     pub progress: &'n Progress,
 }
 
@@ -39,7 +43,9 @@ impl Chain {
             Vec::new()
         };
         let mut local = vec![OUTSIDE; count];
-        let mut sides = Vec::new();
+        let mut sides = Vec::with_capacity(
+            count.min(LEAF) * systems.iter().map(|amounts| amounts.columns + 1).max().unwrap_or(0),
+        );
         for nodes in components.iter() {
             nodes.iter().zip(0..).for_each(|(&node, at)| local[node as usize] = at);
             let component = Component { chain: self, needs, nodes, local: &local, is_read: &is_read };
@@ -71,8 +77,13 @@ impl Chain {
     /// Eliminates all nodes together. Returns false, and changes nothing, if some total may be endless.
     fn accumulate_whole(&self, systems: &mut [Amounts], needs: &Needs<'_>) -> Result<bool, TooLarge> {
         let dissection = (needs.dissection)().unwrap_or_else(|| Dissection::of(&self.links, |link| link.to));
-        let elimination =
-            Elimination::new(&self.links, dissection, |node| node < needs.wanted, needs.most_bytes)?;
+        let elimination = Elimination::new(
+            &self.links,
+            dissection,
+            |node| node < needs.wanted,
+            needs.most_bytes,
+            &mut needs.workspace.borrow_mut(),
+        )?;
         let mut solved = Vec::with_capacity(systems.len());
         for Amounts { discount, columns, values } in &*systems {
             let mut sides = Vec::with_capacity(self.leaks.len() * (columns + 1));
@@ -84,6 +95,7 @@ impl Chain {
                 &|node| self.discount_at(node, *discount),
                 &mut sides,
                 *columns,
+                &mut needs.workspace.borrow_mut(),
                 needs.progress,
             );
             if !leaks || !sides.iter().all(|total| total.is_finite()) {
@@ -91,6 +103,7 @@ impl Chain {
             }
             solved.push(sides);
         }
+        elimination.retire(&mut needs.workspace.borrow_mut());
         for (Amounts { columns, values, .. }, sides) in systems.iter_mut().zip(solved) {
             let totals = sides.chunks_exact(*columns + 1).flat_map(|side| &side[1..]);
             values.iter_mut().zip(totals).for_each(|(value, &total)| *value = total);
@@ -142,7 +155,13 @@ impl Component<'_> {
             }
             None => Dissection::of(&links, |link| link.to),
         };
-        Elimination::new(&links, dissection, is_read, self.needs.most_bytes)
+        Elimination::new(
+            &links,
+            dissection,
+            is_read,
+            self.needs.most_bytes,
+            &mut self.needs.workspace.borrow_mut(),
+        )
     }
 
     /// Fills `sides` with each node's leak and amounts. A link out of the component counts as a leak that pays
@@ -191,6 +210,17 @@ impl Component<'_> {
             if let [_] = self.nodes {
                 let leak = sides[0];
                 sides.iter_mut().for_each(|amount| *amount /= leak);
+            } else if self.nodes.len() <= LEAF {
+                let weights = |at: usize, row: &mut [f64]| {
+                    let node = self.nodes[at] as usize;
+                    let discount = self.chain.discount_at(node, discount);
+                    for link in
+                        self.chain.links[node].iter().filter(|link| self.local[link.to as usize] != OUTSIDE)
+                    {
+                        row[self.local[link.to as usize] as usize] += discount * link.probability;
+                    }
+                };
+                small::solve(weights, sides, columns, &mut self.needs.workspace.borrow_mut().stacks[0]);
             } else {
                 let is_read = |at: usize| self.is_read.get(self.nodes[at] as usize) != Some(&false);
                 let elimination = match elimination {
@@ -198,7 +228,13 @@ impl Component<'_> {
                     None => elimination.insert(self.elimination(0, is_read)?),
                 };
                 let discount = |at: usize| self.chain.discount_at(self.nodes[at] as usize, discount);
-                elimination.solve(&discount, sides, columns, self.needs.progress);
+                elimination.solve(
+                    &discount,
+                    sides,
+                    columns,
+                    &mut self.needs.workspace.borrow_mut(),
+                    self.needs.progress,
+                );
             }
         }
         for (&node, side) in self.nodes.iter().zip(sides.chunks_exact_mut(columns + 1)) {
@@ -223,7 +259,13 @@ impl Component<'_> {
             [returning(node).map(|l| l.probability).sum(), amount, amount.abs()]
         };
         let mut sides: Vec<f64> = self.nodes.iter().zip(paid).flat_map(side).collect();
-        self.elimination(1, |at| at == 0)?.solve(&|_| 1.0, &mut sides, 2, self.needs.progress);
+        self.elimination(1, |at| at == 0)?.solve(
+            &|_| 1.0,
+            &mut sides,
+            2,
+            &mut self.needs.workspace.borrow_mut(),
+            self.needs.progress,
+        );
         let (net, gross) = (sides[1], sides[2]);
         Ok(if net.abs() <= CANCELLING * gross { f64::NAN } else { net * f64::INFINITY })
     }

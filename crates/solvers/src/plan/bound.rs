@@ -77,8 +77,11 @@ impl ResidualBound {
 
     /// The same for a policy whose backups average over several actions.
     pub fn mixing(self, policy: &[ActionSet]) -> Self {
-        let most = policy.iter().map(|actions| actions.len()).max().unwrap_or(1).max(1);
-        Self { outcomes: self.outcomes * most, ..self }
+        self.mixing_up_to(policy.iter().map(|actions| actions.len()).fold(1, usize::max))
+    }
+
+    pub fn mixing_up_to(self, actions: usize) -> Self {
+        Self { outcomes: self.outcomes * actions, ..self }
     }
 
     /// The most that rounding can hide of a residual.

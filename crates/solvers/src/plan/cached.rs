@@ -13,6 +13,10 @@ impl<T> Default for Cached<T> {
 }
 
 impl<T> Cached<T> {
+    pub fn get(&self) -> Option<&T> {
+        self.0.get()
+    }
+
     #[inline]
     pub fn get_or(&self, work_out: impl FnOnce() -> T) -> &T {
         self.0.get().unwrap_or_else(|| {

@@ -1,13 +1,22 @@
 //! Turns values into a policy that achieves them: among equally good actions, it makes progress.
 
-use gridworld_core::{ActionSet, Outcome};
+use gridworld_core::{ActionSet, MAX_ACTIONS, Outcome};
 
 use super::graph::{Order, best_scoring, fill_gaps};
+use super::lanes::RowVectors;
 use super::model::Model;
 use super::parallel::collect_each;
 use super::rounding::by_node;
 use super::solution::{Solution, Status};
 use super::ties::greedy;
+
+/// The first of `actions` with the highest score, found without a branch.
+#[inline(always)]
+fn first_best<const N: usize>(actions: ActionSet, scores: [f64; N]) -> ActionSet {
+    let scores: [f64; N] = std::array::from_fn(|a| if actions.contains(a) { scores[a] } else { f64::MIN });
+    let best = scores.iter().fold(f64::MIN, |best, &score| if score > best { score } else { best });
+    ActionSet((0..N).fold(0, |bits, a| bits | u16::from(scores[a] == best) << a)).first()
+}
 
 impl Model {
     /// Completes a solution from its values, by state or by node. `error` is how far apart tied actions may seem.
@@ -73,7 +82,7 @@ impl Model {
             return nearest;
         }
         // Most actions already lead nearer and nearer to an ending; only the rest need a search.
-        let mut policy = self.descending(&nearest, best);
+        let mut policy = self.descending(&nearest, best, values);
         graph.attract_to_endings(best, &mut policy);
         fill_gaps(&mut policy, |state| nearest[state]);
         policy
@@ -99,28 +108,39 @@ impl Model {
 
     /// For each state, the candidate that leads nearest to reward.
     pub(super) fn nearest_actions(&self, candidates: &[ActionSet]) -> Vec<ActionSet> {
-        let order = self.order();
-        collect_each(candidates.len(), |state| match candidates[state] {
-            tied if tied.len() > 1 => best_scoring(tied, |action| self.approach(order, state, action)).1,
-            alone => alone,
+        let (order, table) = (self.order(), self.table());
+        // Its weights are discounted, which ranks actions alike unless nothing is left of them.
+        let rows = RowVectors::new(table).filter(|_| table.gamma() > 0.0);
+        collect_each(candidates.len(), |state| {
+            let (tied, own) = (candidates[state], order.positions[state]);
+            let gained = |node: usize| f64::from(own) - f64::from(order.positions[node]);
+            match &rows {
+                _ if tied.len() <= 1 => tied,
+                Some(rows) if own >= order.level_ends[0] && table.actions().len() <= 4 => {
+                    first_best::<4>(tied, rows.sums(state, 0.0, gained))
+                }
+                Some(rows) if own >= order.level_ends[0] => {
+                    first_best::<MAX_ACTIONS>(tied, rows.sums(state, 0.0, gained))
+                }
+                _ => best_scoring(tied, |action| self.approach(order, state, action)).1,
+            }
         })
     }
 
-    /// Drops from `policy` the actions that lead no nearer to reward, and those that won a tie among `best` only by
-    /// leading to ones that are dropped.
-    fn descending(&self, policy: &[ActionSet], best: &[ActionSet]) -> Vec<ActionSet> {
-        let Order { nodes, positions, level_ends, .. } = self.order();
+    /// Keeps the actions of `policy` that lead, nearer and nearer in the order, to an ending or to a node whose
+    /// value shows the way by itself. This is for gamma below 1.
+    fn descending(&self, policy: &[ActionSet], best: &[ActionSet], values: &[f64]) -> Vec<ActionSet> {
+        let Order { nodes, positions, level_ends, wandering_value, .. } = self.order();
         let mut kept = vec![ActionSet::EMPTY; policy.len()];
         for (node, position) in nodes.iter().map(|&node| node as usize).zip(0..) {
-            let had_no_choice = best[node].len() <= 1;
+            let sees_reward = (best[node].len() <= 1) & (values[node] > *wandering_value);
             let descends = |outcome: &Outcome| match (outcome.ends(), outcome.next(node)) {
                 (true, _) => position < level_ends[0],
-                (false, next) => (positions[next] < position) & (had_no_choice | !kept[next].is_empty()),
+                (false, next) => (positions[next] < position) & (sees_reward | !kept[next].is_empty()),
             };
-            if self.mdp().outcomes_of(node, policy[node]).fold(false, |any, outcome| any | descends(outcome))
-            {
-                kept[node] = policy[node];
-            }
+            let outcomes = self.mdp().outcomes(node, policy[node].0.trailing_zeros() as usize);
+            let is_kept = outcomes.iter().fold(false, |any, outcome| any | descends(outcome));
+            kept[node] = if is_kept { policy[node] } else { ActionSet::EMPTY };
         }
         kept
     }

@@ -8,7 +8,7 @@ use super::exact::{Problem, Request};
 use super::model::{Model, Optimum};
 use super::rounding::{ROUNDING, largest};
 use super::solution::{Solution, Status};
-use super::sweeps::{Effort, Sweeper, Swept};
+use super::sweeps::{Effort, Sweeper, SweptValues};
 
 /// Optimal values, and how they were come by.
 pub(super) struct Solved {
@@ -18,8 +18,8 @@ pub(super) struct Solved {
     pub policy: Option<Vec<ActionSet>>,
 }
 
-impl From<Swept> for Optimum {
-    fn from(Swept { values, error_bound, start_is_exact, .. }: Swept) -> Self {
+impl From<SweptValues> for Optimum {
+    fn from(SweptValues { values, error_bound, start_is_exact, .. }: SweptValues) -> Self {
         Self { values, error_bound, start_is_exact, is_too_large: false }
     }
 }
@@ -39,17 +39,28 @@ impl Model {
         if is_done || swept.capped || iterations >= most_rounds {
             return Solved { optimum: swept.into(), iterations, policy: None };
         }
-        let solved = self.take_over(accuracy, Some(&swept.values), most_rounds - iterations);
+        // Values that prove nothing can suggest a policy that hardly ever ends, which is a poor start.
+        let guess = swept.error_bound.is_finite().then_some(&swept.values[..]);
+        let solved = self.take_over(accuracy, guess, most_rounds - iterations);
         Solved { iterations: iterations + solved.iterations, ..solved }
     }
 
     /// Sweeps alone, unless no residual can prove anything.
-    pub(super) fn sweep(&self, accuracy: Accuracy, guess: Option<&[f64]>, cap: Option<u64>) -> Option<Swept> {
+    pub(super) fn sweep(
+        &self,
+        accuracy: Accuracy,
+        guess: Option<&[f64]>,
+        cap: Option<u64>,
+    ) -> Option<SweptValues> {
         let sweeper = self.sweeper()?;
         let low = low_guess(self, &sweeper);
-        let guess =
-            |state| guess.map_or_else(|| self.infinite_value(state).unwrap_or(low), |guess| guess[state]);
-        Some(sweeper.solve(&guess, accuracy, Effort { patience: patience(self), cap }))
+        let (nodes, is_discounted) = (&self.order().nodes, self.table().gamma() < 1.0);
+        let value = |position: usize| match guess {
+            Some(guess) => guess[nodes[position] as usize],
+            None if is_discounted => low,
+            None => self.infinite_value(nodes[position] as usize).unwrap_or(low),
+        };
+        Some(sweeper.solve(&value, accuracy, Effort { patience: patience(self), cap }))
     }
 
     /// Finishes by policy iteration what sweeps could not.
@@ -99,7 +110,8 @@ impl Model {
 
     /// What the residual of `values`, which are by node, proves about their error.
     pub(super) fn quick_bound(&self, values: &[f64]) -> f64 {
-        self.sweeper().map_or(f64::INFINITY, |sweeper| sweeper.error_of(&|node| values[node]))
+        self.sweeper()
+            .map_or(f64::INFINITY, |sweeper| sweeper.error_of(&|at| values[sweeper.order.nodes[at] as usize]))
     }
 
     /// Adds the status, the policy and the ties.
@@ -124,7 +136,7 @@ impl Model {
 fn low_guess(model: &Model, sweeper: &Sweeper<'_>) -> f64 {
     let (order, bound) = (model.order(), sweeper.bound);
     match bound.length {
-        Length::Discounted { gamma } => order.typical_reward / (1.0 - gamma),
+        Length::Discounted { .. } => order.wandering_value,
         // Slip and detours seldom make a route four times as long as the shortest.
         _ => -(4.0 * order.level_ends.len() as f64 + 16.0) * bound.largest_reward,
     }

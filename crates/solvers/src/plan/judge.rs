@@ -52,7 +52,7 @@ impl Model {
             Some(chain) => eliminate(chain, None)?,
             None => {
                 let sweeps = PolicySweeps::from_start(self, policy);
-                let (value, stats) = (self.swept_value(&sweeps, optimal_value), sweeps.stats());
+                let (value, stats) = (self.swept_value(&sweeps, policy, optimal_value), sweeps.stats());
                 drop(sweeps);
                 let chain = || PolicyChain::from_start(self.mdp(), policy);
                 match (value, stats) {
@@ -74,7 +74,7 @@ impl Model {
         let optimal_value = self.optimum_for(policy)?;
         let value = match self.small_chain(policy) {
             Some(chain) => StartValue::exact(chain.start_value()?),
-            None => match self.swept_value(&PolicySweeps::from_start(self, policy), optimal_value) {
+            None => match self.swept_value(&PolicySweeps::from_start(self, policy), policy, optimal_value) {
                 Some(value) => value,
                 None => StartValue::exact(PolicyChain::from_start(self.mdp(), policy).start_value()?),
             },
@@ -94,10 +94,18 @@ impl Model {
     }
 
     /// The policy's value, if sweeps find it.
-    fn swept_value(&self, sweeps: &PolicySweeps<'_>, optimal_value: f64) -> Option<StartValue> {
+    fn swept_value(
+        &self,
+        sweeps: &PolicySweeps<'_>,
+        policy: &Policy,
+        optimal_value: f64,
+    ) -> Option<StartValue> {
+        if self.cache.optimal_policy.get() == Some(policy) {
+            return Some(StartValue::exact(optimal_value));
+        }
         let optimum = &self.optimum().values;
         let allowed = if optimal_value.is_finite() { JUDGED * optimal_value.abs() } else { 0.0 };
-        // For a planner's policy, the optimal values are already the answer.
+        // For any other optimal policy too, the optimal values are already the answer.
         let error = sweeps.error_of(optimum);
         if error <= allowed {
             return Some(StartValue { value: optimal_value, error });
@@ -106,7 +114,9 @@ impl Model {
         let default = Accuracy::new(self.table(), None);
         let accuracy =
             Accuracy { tolerance: default.tolerance.max(allowed), start_share: Some(JUDGED), ..default };
-        let swept = sweeps.values(Some(optimum), accuracy)?;
+        // The optimal values are a good guess only for a policy that is all but optimal.
+        let is_close = error <= 1000.0 * accuracy.tolerance || self.table().gamma() == 1.0;
+        let swept = sweeps.values(is_close.then_some(optimum), accuracy)?;
         let error = if swept.start_is_exact { 0.0 } else { swept.error_bound };
         Some(StartValue { value: self.table().at_start(&swept.values)?, error })
     }
@@ -136,10 +146,11 @@ impl Model {
             self.turnover(&optimal.policy)
         };
         // The first tests spare nearly every policy the last, which takes eliminations.
-        gap <= CANCELLING * self.reward_scale.get_or(|| largest(&optimum.values) + largest_reward(table))
+        gap <= CANCELLING
+            * self.cache.reward_scale.get_or(|| largest(&optimum.values) + largest_reward(table))
             && all_rewards(table).any(|reward| reward > 0.0)
             && all_rewards(table).any(|reward| reward < 0.0)
-            && gap <= CANCELLING * (turnover() + self.optimal_turnover.get_or(of_optimum))
+            && gap <= CANCELLING * (turnover() + self.cache.optimal_turnover.get_or(of_optimum))
     }
 
     fn turnover(&self, policy: &Policy) -> f64 {

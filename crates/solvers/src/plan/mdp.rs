@@ -4,6 +4,7 @@
 //! and takes no time: it pays nothing, is not discounted and is no step. So a wide jump costs its jumps plus its
 //! landings, and most code need not tell the two kinds apart.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use gridworld_core::{Action, ActionSet, Outcome, Policy, Row, Table, Target};
@@ -12,7 +13,7 @@ use super::cached::Cached;
 use super::rewards::{mean_reward, mixed_outcomes};
 use crate::Progress;
 use crate::csr::Csr;
-use crate::linear::{Amounts, Chain, Dissection, Needs, TooLarge};
+use crate::linear::{Amounts, Chain, Dissection, Needs, TooLarge, Workspace};
 
 /// Stands for no node, or no place in a list of them.
 pub(super) const NOWHERE: u32 = u32::MAX;
@@ -122,7 +123,7 @@ impl Mdp {
     /// Totals a chain on some of the nodes, of which the first `wanted` are read.
     ///
     /// `places` gives each node's place in the chain, or [`NOWHERE`]. Nodes may share a place if they are
-    /// connected. A chain on most of the nodes is eliminated in an order that is found just once, since learners
+    /// connected. A chain on many of the nodes is eliminated in an order that is found just once, since learners
     /// have thousands of policies judged on one world, and policy iteration evaluates dozens.
     pub fn accumulate(
         &self,
@@ -130,17 +131,18 @@ impl Mdp {
         systems: &mut [Amounts],
         places: &[u32],
         wanted: usize,
+        workspace: &RefCell<Workspace>,
     ) -> Result<(), TooLarge> {
         let states = self.table.states();
-        let can_share =
-            !places.is_empty() && states >= SHARE_DISSECTION_FROM && 3 * chain.leaks.len() > states;
+        // Picking a chain's part out of that order takes a tenth as long, for each state, as ordering the chain.
+        let can_share = states >= SHARE_DISSECTION_FROM && 10 * chain.leaks.len() > states;
         let place = |node: u32| Some(places[node as usize]).filter(|&place| place != NOWHERE);
         let dissection =
             || can_share.then(|| self.dissection()).flatten().map(|whole| whole.restricted(place));
         let most_bytes = usize::try_from(ELIMINATION_BYTES).unwrap_or(usize::MAX);
         chain.accumulate(
             systems,
-            &Needs { wanted, dissection: &dissection, most_bytes, progress: &self.progress },
+            &Needs { wanted, dissection: &dissection, most_bytes, workspace, progress: &self.progress },
         )
     }
 

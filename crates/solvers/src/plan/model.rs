@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use gridworld_core::Table;
+use gridworld_core::{Policy, Table};
 
 use super::bound::ResidualBound;
 use super::cached::Cached;
 use super::exact::Loops;
 use super::graph::{Graph, Order, Predecessors};
 use super::mdp::Mdp;
-use super::sweeps::{Blocks, Layout, Sweeper};
+use super::sweeps::{Blocks, LinkLayout, Sweeper};
 use crate::Progress;
 
 /// A table, with what planners have worked out about it.
@@ -19,20 +19,28 @@ use crate::Progress;
 /// before sharing it.
 pub struct Model {
     mdp: Mdp,
+    pub(super) cache: Cache,
+}
+
+/// Each of these is worked out when it is first needed.
+#[derive(Default)]
+pub(super) struct Cache {
     analysis: Cached<Analysis>,
     loops: Cached<Loops>,
-    layout: Cached<Layout>,
+    layout: Cached<LinkLayout>,
     blocks: Cached<Blocks>,
     /// What the default value iteration finds.
-    pub(super) default_optimum: Cached<Optimum>,
-    /// The same with a negligible error, unless it has one already.
-    pub(super) refined_optimum: Cached<Option<Optimum>>,
+    pub default_optimum: Cached<Optimum>,
+    /// A policy that is known to be as good as that, to the digits that judging needs.
+    pub optimal_policy: Cached<Policy>,
+    /// The default optimum with a negligible error, unless it has one already.
+    pub refined_optimum: Cached<Option<Optimum>>,
     /// The rewards and costs that an optimal policy meets from the start, all counted as gains.
-    pub(super) optimal_turnover: Cached<f64>,
+    pub optimal_turnover: Cached<f64>,
     /// The size of the largest optimal value or reward.
-    pub(super) reward_scale: Cached<f64>,
-    pub(super) start_can_end: Cached<bool>,
-    pub(super) can_rank_policies: Cached<bool>,
+    pub reward_scale: Cached<f64>,
+    pub start_can_end: Cached<bool>,
+    pub can_rank_policies: Cached<bool>,
 }
 
 /// What every planner needs.
@@ -56,28 +64,7 @@ pub(super) struct Optimum {
 impl Model {
     /// Takes the table. No work is done until a planner needs it.
     pub fn new(table: impl Into<Arc<Table>>) -> Self {
-        let (analysis, loops, layout, blocks) = Default::default();
-        let (
-            default_optimum,
-            refined_optimum,
-            optimal_turnover,
-            reward_scale,
-            start_can_end,
-            can_rank_policies,
-        ) = Default::default();
-        Self {
-            mdp: Mdp::new(table.into()),
-            analysis,
-            loops,
-            layout,
-            blocks,
-            default_optimum,
-            refined_optimum,
-            optimal_turnover,
-            reward_scale,
-            start_can_end,
-            can_rank_policies,
-        }
+        Self { mdp: Mdp::new(table.into()), cache: Cache::default() }
     }
 
     /// Makes long solves and judgements report their work to `progress`.
@@ -101,7 +88,7 @@ impl Model {
     }
 
     fn analysis(&self) -> &Analysis {
-        self.analysis.get_or(|| {
+        self.cache.analysis.get_or(|| {
             let predecessors = Predecessors::new(&self.mdp.table);
             let order = Order::new(Graph { mdp: &self.mdp, predecessors: &predecessors });
             Analysis { predecessors, order, residual_bound: ResidualBound::of(&self.mdp.table) }
@@ -122,11 +109,11 @@ impl Model {
     }
 
     pub(super) fn loops(&self) -> &Loops {
-        self.loops.get_or(|| Loops::new(self.graph(), self.order(), self.residual_bound().is_some()))
+        self.cache.loops.get_or(|| Loops::new(self.graph(), self.order(), self.residual_bound().is_some()))
     }
 
-    pub(super) fn layout(&self) -> &Layout {
-        self.layout.get_or(|| Layout::new(&self.mdp, self.order()))
+    pub(super) fn layout(&self) -> &LinkLayout {
+        self.cache.layout.get_or(|| LinkLayout::new(&self.mdp, self.order()))
     }
 
     /// The optimal value of `node` if it is infinite.
@@ -139,7 +126,7 @@ impl Model {
         let (bound, order, layout) = (self.residual_bound()?, self.order(), self.layout());
         let loops = (self.mdp.table.gamma() == 1.0).then(|| self.loops());
         let is_lost = |state: usize| loops.is_some_and(|loops| loops.safe[state].is_empty());
-        let blocks = self.blocks.get_or(|| Blocks::optimal(&self.mdp, order, layout, is_lost));
+        let blocks = self.cache.blocks.get_or(|| Blocks::optimal(&self.mdp, order, layout, is_lost));
         Some(Sweeper { mdp: &self.mdp, order, layout, blocks, bound })
     }
 }

@@ -3,9 +3,9 @@
 //! It is always found the same way, so no figure depends on what else was solved with the same model.
 
 use super::accuracy::{Accuracy, JUDGED, NEGLIGIBLE, SIX_DIGITS};
-use super::in_place::Solved;
 use super::model::{Model, Optimum};
 use super::rounding::ROUNDING;
+use super::solution::Solution;
 
 /// Up to this many states, a negligible error costs too little to go without.
 const ALWAYS_REFINE_UP_TO: usize = 10_000;
@@ -17,26 +17,38 @@ impl Model {
         self.table().at_start(&self.optimum().values)
     }
 
-    /// Keeps what in-place sweeps found for `accuracy`, if the default settings would find just the same.
-    pub(super) fn remember(&self, solved: &Solved, accuracy: Accuracy) {
+    /// Solves in place with no cap, and keeps what it finds if the default settings would find just the same.
+    pub(super) fn solve_and_remember(&self, accuracy: Accuracy) -> Solution {
+        let solved = self.solve_in_place(accuracy, None);
         let (default, found) = (Accuracy::new(self.table(), None), &solved.optimum);
         // Sweeps look at the start only once they have met the tolerance.
         let took_the_same_course = || {
             accuracy.tolerance == default.tolerance && solved.policy.is_none() && self.meets(found, default)
         };
-        if !self.table().starts().is_empty() && (accuracy == default || took_the_same_course()) {
-            self.default_optimum.get_or(|| Optimum { values: found.values.clone(), ..*found });
+        if self.table().starts().is_empty() || accuracy != default && !took_the_same_course() {
+            return self.complete(solved, accuracy);
         }
+        self.cache.default_optimum.get_or(|| Optimum { values: found.values.clone(), ..*found });
+        let solution = self.complete(solved, accuracy);
+        // The bound on the values holds for their greedy policy too.
+        let start = self.table().at_start(&solution.values).filter(|start| start.is_finite());
+        let is_proven = start.is_some_and(|start| solution.error_bound <= JUDGED * start.abs());
+        if is_proven && self.order().nodes.len() > ALWAYS_REFINE_UP_TO {
+            self.cache.optimal_policy.get_or(|| solution.policy.clone());
+        }
+        solution
     }
 
     fn default_optimum(&self) -> &Optimum {
-        self.default_optimum.get_or(|| self.solve_in_place(Accuracy::new(self.table(), None), None).optimum)
+        self.cache
+            .default_optimum
+            .get_or(|| self.solve_in_place(Accuracy::new(self.table(), None), None).optimum)
     }
 
     /// The optimal values with a negligible error, or the least that can be proven.
     pub(super) fn refined_optimum(&self) -> &Optimum {
         let rough = self.default_optimum();
-        let refined = self.refined_optimum.get_or(|| {
+        let refined = self.cache.refined_optimum.get_or(|| {
             let default = Accuracy::new(self.table(), None);
             let tolerance = NEGLIGIBLE * default.unit;
             let accuracy = Accuracy { tolerance, start_share: Some(JUDGED), ..default };

@@ -11,7 +11,7 @@ const FADING: f64 = 1e4;
 impl Model {
     /// Whether every start can reach an ending, with any chance. True if there is no start.
     pub fn start_can_end(&self) -> bool {
-        *self.start_can_end.get_or(|| {
+        *self.cache.start_can_end.get_or(|| {
             let (table, order) = (self.table(), self.order());
             let mut starts = table.starts().iter().map(|&start| start as usize);
             if order.only_endings {
@@ -37,7 +37,7 @@ impl Model {
     /// is 0.9 and it lies 500 steps away, or is too small for floating point at all. A regret of 0 then says
     /// nothing about the policy. This concerns values with no horizon, and is true if there is no start.
     pub fn can_rank_policies(&self) -> bool {
-        *self.can_rank_policies.get_or(|| {
+        *self.cache.can_rank_policies.get_or(|| {
             let Some(optimum) = self.optimal_value().filter(|value| value.is_finite()) else { return true };
             let (gamma, order) = (self.table().gamma(), self.order());
             let least_gap = self.resolution().max(f64::MIN_POSITIVE);
@@ -47,7 +47,7 @@ impl Model {
             }
             // At gamma 0 later rewards are meant to count for nothing.
             let Some(prospect) = order.start_prospect.filter(|_| gamma > 0.0) else { return true };
-            let wandering = if gamma < 1.0 { order.typical_reward / (1.0 - gamma) } else { 0.0 };
+            let wandering = order.wandering_value;
             if optimum - wandering > least_gap {
                 return true;
             }

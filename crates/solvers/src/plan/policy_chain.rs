@@ -1,5 +1,7 @@
 //! The totals that a fixed policy collects, by elimination. Each keeps its digits, however small it is.
 
+use std::cell::RefCell;
+
 use gridworld_core::Policy;
 
 use super::assessment::EpisodeStats;
@@ -81,7 +83,7 @@ impl<'m> PolicyChain<'m> {
         if self.mdp.nodes() > self.mdp.table.states() {
             chain.instant = self.nodes.iter().map(|&node| self.mdp.is_chance(node as usize)).collect();
         }
-        self.mdp.accumulate(&chain, systems, &self.places, self.wanted)
+        self.mdp.accumulate(&chain, systems, &self.places, self.wanted, &RefCell::default())
     }
 
     fn total(&self, amounts: Amounts) -> Result<Amounts, TooLarge> {

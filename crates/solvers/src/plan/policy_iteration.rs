@@ -71,5 +71,6 @@ fn look_ahead(model: &Model, accuracy: Accuracy) -> Solved {
         (has_settled, guess) = (!swept.capped, Some(swept.values));
     }
     let solved = model.take_over(accuracy, guess.as_deref(), u64::MAX);
+    let solved = if solved.optimum.is_too_large { model.solve_in_place(accuracy, None) } else { solved };
     Solved { iterations: rounds + solved.iterations, ..solved }
 }

@@ -10,7 +10,7 @@ use super::assessment::EpisodeStats;
 use super::bound::{Length, ResidualBound};
 use super::model::Model;
 use super::rounding::largest;
-use super::sweeps::{Blocks, Effort, PolicyRows, Sweeper, Swept};
+use super::sweeps::{Blocks, Effort, PolicyRows, Sweeper, SweptValues};
 
 /// Up to this many nodes, elimination is faster than sweeps.
 pub(super) const ELIMINATE_UP_TO: usize = 10_000;
@@ -41,9 +41,13 @@ impl<'m> PolicySweeps<'m> {
         })
     }
 
-    /// Backups per state that take as long as one elimination, whose time per node grows with the root of their count.
-    fn effort(&self) -> Effort {
-        Effort { patience: 100 + (self.model.order().nodes.len() as u64).isqrt() / 2, cap: None }
+    /// Backups per state for each of some `totals`, that together take as long as one elimination,
+    /// whose time per node grows with the root of their count.
+    fn effort(&self, totals: usize) -> Effort {
+        Effort {
+            patience: (100 + (self.model.order().nodes.len() as u64).isqrt() / 4) / totals as u64,
+            cap: None,
+        }
     }
 
     /// Runs `use_sweeper` on the policy's equation for the amounts `paid`.
@@ -55,7 +59,7 @@ impl<'m> PolicySweeps<'m> {
     ) -> T {
         let (mdp, order, layout) = (self.model.mdp(), self.model.order(), self.model.layout());
         let blocks = &Blocks::following((mdp, layout), (self.policy, &self.rows), discount, paid);
-        use_sweeper(Sweeper { mdp, order, layout, blocks, bound: bound.mixing(self.policy) })
+        use_sweeper(Sweeper { mdp, order, layout, blocks, bound: bound.mixing_up_to(self.rows.most_actions) })
     }
 
     /// Runs `use_sweeper` on the equation for the policy's values, if a residual bounds their error.
@@ -65,23 +69,24 @@ impl<'m> PolicySweeps<'m> {
         Some(self.with_sweeper((bound, gamma), &|outcome| outcome.reward, use_sweeper))
     }
 
-    /// Of `values`, by node, those that the sweeps cover, and 0 for the rest.
-    fn covered<'v>(&'v self, values: &'v [f64]) -> impl Fn(usize) -> f64 + Sync + 'v {
-        let (rows, positions) = (&self.rows, &self.model.order().positions);
-        move |node| if rows.is_idle(positions[node] as usize) { 0.0 } else { values[node] }
+    /// By position, the `value` of each node that the sweeps cover, and 0 for the rest.
+    fn covered<'v>(&'v self, value: impl Fn(usize) -> f64 + Sync + 'v) -> impl Fn(usize) -> f64 + Sync + 'v {
+        let (rows, nodes) = (&self.rows, &self.model.order().nodes);
+        move |position| if rows.is_idle(position) { 0.0 } else { value(nodes[position] as usize) }
     }
 
     /// A proven bound on how far `values`, by node, are from the policy's.
     pub fn error_of(&self, values: &[f64]) -> f64 {
-        self.with_value_sweeper(|sweeper| sweeper.error_of(&self.covered(values))).unwrap_or(f64::INFINITY)
+        self.with_value_sweeper(|sweeper| sweeper.error_of(&self.covered(|node| values[node])))
+            .unwrap_or(f64::INFINITY)
     }
 
     /// The values, unless the start's could not be found as closely as `accuracy` asks.
-    pub fn values(&self, guess: Option<&[f64]>, accuracy: Accuracy) -> Option<Swept> {
-        let swept = self.with_value_sweeper(|sweeper| match guess {
-            Some(guess) => sweeper.solve(&self.covered(guess), accuracy, self.effort()),
-            None => sweeper.solve(&|_| 0.0, accuracy, self.effort()),
-        });
+    pub fn values(&self, guess: Option<&[f64]>, accuracy: Accuracy) -> Option<SweptValues> {
+        // Far from everything, a policy earns the typical reward for ever.
+        let wandering = self.model.order().wandering_value;
+        let value = self.covered(|node| guess.map_or(wandering, |guess| guess[node]));
+        let swept = self.with_value_sweeper(|sweeper| sweeper.solve(&value, accuracy, self.effort(1)));
         swept.filter(|swept| swept.start_is_right)
     }
 
@@ -99,11 +104,15 @@ impl<'m> PolicySweeps<'m> {
         let total = |length, paid: &dyn Fn(&Outcome) -> f64, share: f64, size: f64| {
             let terms = (ResidualBound::new(table, length, 1.0), 1.0);
             let accuracy = Accuracy { tolerance: share * size, start_share: Some(share), unit: 1.0 };
-            let swept =
-                self.with_sweeper(terms, paid, |sweeper| sweeper.solve(&|_| 0.0, accuracy, self.effort()));
+            let swept = self.with_sweeper(terms, paid, |sweeper| {
+                sweeper.solve(&|_| 0.0, accuracy, self.effort(possible.len()))
+            });
             swept.start_is_right.then_some(swept)
         };
-        let levels = self.model.order().level_ends.len() as f64;
+        // A start's level is about the fewest steps that it can take.
+        let order = self.model.order();
+        let furthest = table.starts().iter().map(|&start| order.positions[start as usize]).max()?;
+        let levels = 1.0 + order.level_ends.partition_point(|&end| end <= furthest) as f64;
         let steps =
             total(Length::Costly { step_cost: 1.0, ending_reward: 0.0 }, &|_| -1.0, SIX_DIGITS, levels)?;
         if possible.len() > 1 {

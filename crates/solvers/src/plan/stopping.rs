@@ -9,7 +9,7 @@ use super::solution::{Solution, Status};
 
 /// What one sweep did to the finite values.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Sweep {
+pub(super) struct SweepSummary {
     /// The largest change of any.
     pub change: f64,
     /// The largest magnitude afterwards.
@@ -32,7 +32,7 @@ impl<'m> StoppingRule<'m> {
     }
 
     /// Why to stop after `sweep`, or `None` to go on. It reads `value`, by state, only near the end.
-    pub fn verdict(&self, sweep: Sweep, value: &dyn Fn(usize) -> f64) -> Option<Status> {
+    pub fn verdict(&self, sweep: SweepSummary, value: &dyn Fn(usize) -> f64) -> Option<Status> {
         // A change this small may be rounding that swings for ever.
         let has_stalled = sweep.change <= 2.0 * ROUNDING * sweep.size;
         if let Some(small) = self.stop_change {
@@ -69,7 +69,7 @@ impl<'m> StoppingRule<'m> {
     }
 
     /// Completes a solution from the `values` that the `last` of `sweeps` sweeps left.
-    pub fn solution(&self, status: Status, sweeps: u64, last: Sweep, values: Vec<f64>) -> Solution {
+    pub fn solution(&self, status: Status, sweeps: u64, last: SweepSummary, values: Vec<f64>) -> Solution {
         let error_bound = self.error_bound(last, &|state| values[state]);
         // Undiscounted ties are blurred by the error, and missing one can leave the policy circling.
         let blur = if self.discounted.is_some() { 0.0 } else { error_bound };
@@ -86,7 +86,7 @@ impl<'m> StoppingRule<'m> {
         gaps.any(|gap| gap > self.accuracy.tolerance && gap.is_finite())
     }
 
-    fn error_bound(&self, Sweep { change, size }: Sweep, value: &dyn Fn(usize) -> f64) -> f64 {
+    fn error_bound(&self, SweepSummary { change, size }: SweepSummary, value: &dyn Fn(usize) -> f64) -> f64 {
         if let Some(bound) = self.discounted {
             // The next sweep would change no value by more than gamma times this one's change.
             return bound

@@ -1,8 +1,11 @@
 //! Which actions count as equally good.
 
-use gridworld_core::{ActionSet, Table};
+use std::cmp::Ordering::Less;
 
-use super::backup::{Backup, Backups};
+use gridworld_core::{ActionSet, MAX_ACTIONS, Table};
+
+use super::backup::action_value;
+use super::lanes::RowVectors;
 use super::parallel::collect_each;
 use super::rounding::{ROUNDING, by_node};
 
@@ -16,44 +19,56 @@ const CLEARLY_DIFFERENT: f64 = 1e-7;
 /// They are those within twice the error of the best, but never those that differ by more than 1e-7 of their
 /// value. This is the rule behind [`Solution::ties`](super::Solution::ties).
 pub fn tied_actions(table: &Table, values: &[f64], state: usize, error: f64) -> ActionSet {
-    Backups::unprepared(table).of(values, state).ties(error)
+    best_and_tied::<MAX_ACTIONS>(table, None, values, state, error).1
 }
 
-impl Backup {
-    #[inline]
-    fn within(&self, slack: f64) -> ActionSet {
-        if !self.best.is_finite() {
-            // Written this way round so that an undefined value counts as a tie.
-            return self
-                .actions
-                .filter(|action| self.q[action].partial_cmp(&self.best) != Some(std::cmp::Ordering::Less));
-        }
-        let lanes = if self.actions.0 < 1 << 4 { &self.q[..4] } else { &self.q[..] };
-        let bits =
-            lanes.iter().enumerate().fold(0, |bits, (a, &q)| bits | u16::from(q >= self.best - slack) << a);
-        ActionSet(bits & self.actions.0)
-    }
-
-    /// The actions that only rounding separates from the best.
-    #[inline]
-    pub fn best_actions(&self) -> ActionSet {
-        self.within(ROUNDED * self.size)
-    }
-
-    /// The actions that may be best, when each value may be off by `error`.
-    #[inline]
-    fn ties(&self, error: f64) -> ActionSet {
-        self.within((2.0 * error).min(CLEARLY_DIFFERENT * self.size).max(ROUNDED * self.size))
-    }
-}
-
-/// For each state, its best actions and its ties. `values` are by state or by node.
+/// For each state, the actions that only rounding separates from the best, and its ties. `values` are by state
+/// or by node.
 pub(super) fn greedy(table: &Table, values: &[f64], error: f64) -> (Vec<ActionSet>, Vec<ActionSet>) {
-    let backups = Backups::new(table);
     let extended = (values.len() < table.nodes()).then(|| by_node(table, values.to_vec()));
-    let values = extended.as_deref().unwrap_or(values);
-    collect_each(table.states(), |state| {
-        let backup = backups.of(values, state);
-        (backup.best_actions(), backup.ties(error))
-    })
+    let (values, rows) = (extended.as_deref().unwrap_or(values), RowVectors::new(table));
+    let pairs: Vec<_> = match table.actions().len() {
+        ..=4 => collect_each(table.states(), |state| {
+            best_and_tied::<4>(table, rows.as_ref(), values, state, error)
+        }),
+        _ => collect_each(table.states(), |state| {
+            best_and_tied::<MAX_ACTIONS>(table, rows.as_ref(), values, state, error)
+        }),
+    };
+    pairs.into_iter().unzip()
+}
+
+/// `N` has room for every action.
+#[inline(always)]
+fn best_and_tied<const N: usize>(
+    table: &Table,
+    rows: Option<&RowVectors<'_>>,
+    values: &[f64],
+    state: usize,
+    error: f64,
+) -> (ActionSet, ActionSet) {
+    let actions = table.actions_in(state);
+    if actions.is_empty() {
+        return (actions, actions);
+    }
+    let mut q: [f64; N] = rows.map_or([f64::NAN; N], |rows| rows.sums(state, 1.0, |node| values[node]));
+    // A zero weight on an infinite value makes NaN of the vector form, so those are worked out plainly too.
+    if q.iter().fold(false, |any, q| any | q.is_nan()) {
+        actions
+            .iter()
+            .for_each(|a| q[a] = if q[a].is_nan() { action_value(table, values, state, a) } else { q[a] });
+    }
+    let best = (0..N)
+        .fold(f64::NEG_INFINITY, |best, a| if actions.contains(a) && q[a] > best { q[a] } else { best });
+    if !best.is_finite() {
+        // Written this way round so that an undefined value counts as a tie.
+        let tied = actions.filter(|action| q[action].partial_cmp(&best) != Some(Less));
+        return (tied, tied);
+    }
+    // The size of the terms sets the rounding. A best value near zero may be a reward and an opposite future.
+    let size = best.abs() + table.row(state).outcomes(0)[0].reward.abs().min(values[state].abs());
+    let within = |slack: f64| {
+        ActionSet((0..N).fold(0, |bits, a| bits | u16::from(q[a] >= best - slack) << a) & actions.0)
+    };
+    (within(ROUNDED * size), within((2.0 * error).min(CLEARLY_DIFFERENT * size).max(ROUNDED * size)))
 }

@@ -76,11 +76,10 @@ impl ValueIteration {
             ),
             (None, Method::Auto) => {
                 let accuracy = Accuracy::new(model.table(), self.tolerance);
-                let solved = model.solve_in_place(accuracy, self.max_iterations);
-                if self.max_iterations.is_none() {
-                    model.remember(&solved, accuracy);
+                match self.max_iterations {
+                    None => model.solve_and_remember(accuracy),
+                    cap => model.complete(model.solve_in_place(accuracy, cap), accuracy),
                 }
-                model.complete(solved, accuracy)
             }
         }
     }

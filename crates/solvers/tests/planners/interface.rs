@@ -85,7 +85,7 @@ fn given_values_get_a_bound_and_a_policy() {
 
 #[test]
 fn long_solves_report_their_work() {
-    let horizon = Some(3.try_into().unwrap());
+    let horizon = Some(300.try_into().unwrap());
     for planner in 0..3 {
         let progress = Arc::new(Progress::default());
         let model =

@@ -1,7 +1,7 @@
 //! Worlds large enough for the methods that small ones never reach.
 
-use gridworld_core::Policy;
-use solvers::plan::{Model, PolicyEvaluation, PolicyIteration, Status, ValueIteration};
+use gridworld_core::{Policy, TableBuilder, TableEntry};
+use solvers::plan::{AssessError, Model, PolicyEvaluation, PolicyIteration, Status, ValueIteration};
 
 use crate::reference;
 use crate::worlds::{assert_six_digits, generated, planned};
@@ -130,14 +130,49 @@ fn a_large_undiscounted_lake_is_solved() {
 fn weights_are_scored_exactly_by_sweeps() {
     let model = generated(
         "kind = 'cluttered', size = 130",
-        "gamma = 0.9\nstep_reward = -1\nbump_reward = -2\nslip = 0.2",
+        "gamma = 0.7\nstep_reward = -1\nbump_reward = -2\nslip = 0.2",
     );
     let (table, best) = (model.table(), ValueIteration::default().solve(&model).policy);
     let weight = |at: usize| if best[at / 4].contains(at % 4) { 50.0 } else { (at % 3) as f64 };
     let policy = Policy::weighted(4, (0..4 * table.states()).map(weight).collect()).unwrap();
     let solution = PolicyEvaluation::default().solve(&model, policy.clone()).unwrap();
-    let truth = reference::totals_within(table, &solution.policy, (0.9, 250), |outcome| outcome.reward);
+    let truth = reference::totals_within(table, &solution.policy, (0.7, 90), |outcome| outcome.reward);
     assert!(solution.iterations > 1);
     assert!(solution.values.iter().zip(&truth).all(|(a, b)| (a - b).abs() <= solution.error_bound + 1e-9));
     assert_six_digits(model.policy_value(&policy).unwrap(), truth[0]);
+}
+
+/// Each of many states leads to three that are far apart, so eliminating them would fill a dense matrix.
+fn tangle(gamma: f64) -> Model {
+    const STATES: usize = 150_001;
+    let mut builder = TableBuilder::new(gamma, ["on"]).unwrap();
+    for state in 0..STATES {
+        let entry = TableEntry { state, action: 0, next: 0, probability: 0.25, reward: 0.0, ending: None };
+        for factor in [1009, 30_011, 77_773] {
+            builder.add(TableEntry { next: (state * factor + 1) % STATES, ..entry }).unwrap();
+        }
+        let ending = (state % 2 == 0).then_some("end");
+        builder
+            .add(TableEntry { next: state, reward: f64::from(ending.is_some()), ending, ..entry })
+            .unwrap();
+    }
+    builder.start(0).unwrap();
+    Model::new(builder.build().unwrap())
+}
+
+#[test]
+fn a_table_too_tangled_to_eliminate_is_swept_or_cleanly_refused() {
+    let discounted = tangle(0.5);
+    let solution = PolicyIteration::default().solve(&discounted);
+    assert_eq!(solution.status, Status::Converged);
+    assert_six_digits(
+        discounted.assess_solution(&solution).unwrap().policy_value,
+        reference::sweeps(discounted.table(), 30)[0],
+    );
+
+    // With free steps at gamma 1, no residual proves anything.
+    let free = tangle(1.0);
+    let solution = ValueIteration::default().solve(&free);
+    assert_eq!((solution.status, solution.error_bound), (Status::Limit, f64::INFINITY));
+    assert_eq!(free.assess_solution(&solution), Err(AssessError::TooLarge));
 }

@@ -154,7 +154,9 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn discounted_planners_are_within_their_bounds(scenario in scenarios(1..=6, 2..=7, &[0.0, 0.5, 0.9, 0.98])) {
+    fn discounted_planners_are_within_their_bounds(
+        scenario in scenarios(1..=6, 2..=7, &[0.0, 0.5, 0.9, 0.98]),
+    ) {
         check_discounted(&parsed(&scenario));
     }
 
@@ -167,7 +169,9 @@ proptest! {
     }
 
     #[test]
-    fn long_sighted_values_are_achieved_and_cannot_be_improved(scenario in scenarios(1..=7, 2..=7, &[1.0, 1.0, 1.0, 0.9999])) {
+    fn long_sighted_values_are_achieved_and_cannot_be_improved(
+        scenario in scenarios(1..=7, 2..=7, &[1.0, 1.0, 1.0, 0.9999]),
+    ) {
         check_cannot_be_improved(&parsed(&scenario));
     }
 
@@ -178,13 +182,20 @@ proptest! {
     }
 
     #[test]
-    fn a_horizon_gives_the_textbook_iterate(scenario in scenarios(1..=5, 2..=5, &[0.9, 1.0]), picks in picks(), steps in 0..12usize) {
+    fn a_horizon_gives_the_textbook_iterate(
+        scenario in scenarios(1..=5, 2..=5, &[0.9, 1.0]),
+        picks in picks(),
+        steps in 0..12usize,
+    ) {
         let model = parsed(&scenario);
         check_horizon(&model, &policy(model.table(), &picks), steps);
     }
 
     #[test]
-    fn built_tables_with_up_to_16_actions_are_solved(table in tables(1..=12, 1..=16, &[0.0, 0.5, 0.9]), picks in picks()) {
+    fn built_tables_with_up_to_16_actions_are_solved(
+        table in tables(1..=12, 1..=16, &[0.0, 0.5, 0.9]),
+        picks in picks(),
+    ) {
         let model = Model::new(table);
         check_discounted(&model);
         check_evaluation(&model, &policy(model.table(), &picks));
@@ -192,7 +203,11 @@ proptest! {
     }
 
     #[test]
-    fn undiscounted_built_tables_are_solved(small in tables(1..=5, 1..=3, &[1.0]), large in tables(1..=40, 1..=16, &[1.0]), picks in picks()) {
+    fn undiscounted_built_tables_are_solved(
+        small in tables(1..=5, 1..=3, &[1.0]),
+        large in tables(1..=40, 1..=16, &[1.0]),
+        picks in picks(),
+    ) {
         check_against_all_policies(&Model::new(small));
         let model = Model::new(large);
         check_cannot_be_improved(&model);
@@ -200,7 +215,10 @@ proptest! {
     }
 
     #[test]
-    fn wide_jumps_are_worth_their_landings_one_by_one(scenario in wide_jumps(&[0.5, 0.9, 0.9999, 1.0, 1.0]), picks in picks()) {
+    fn wide_jumps_are_worth_their_landings_one_by_one(
+        scenario in wide_jumps(&[0.5, 0.9, 0.9999, 1.0, 1.0]),
+        picks in picks(),
+    ) {
         let model = parsed(&scenario);
         prop_assert_eq!(model.table().chance_nodes().len(), 1);
         check_cannot_be_improved(&model);
@@ -215,7 +233,10 @@ proptest! {
     }
 
     #[test]
-    fn the_unit_of_reward_changes_only_the_unit(scenario in scenarios(1..=6, 2..=7, &[0.5, 0.9, 0.99, 1.0, 1.0]), picks in picks()) {
+    fn the_unit_of_reward_changes_only_the_unit(
+        scenario in scenarios(1..=6, 2..=7, &[0.5, 0.9, 0.99, 1.0, 1.0]),
+        picks in picks(),
+    ) {
         let plain = parsed(&scenario);
         let (solutions, given) = (planned(&plain), policy(plain.table(), &picks));
         for power in [-60, -12, 12] {
@@ -223,7 +244,8 @@ proptest! {
             for (found, expected) in planned(&model).iter().zip(&solutions) {
                 prop_assert_eq!(found.status, expected.status, "at 1e{}", power);
                 let values: Vec<f64> = found.values.iter().map(|value| value / 10f64.powi(power)).collect();
-                assert_within(&values, &expected.values, expected.error_bound + found.error_bound / 10f64.powi(power));
+                let bound = expected.error_bound + found.error_bound / 10f64.powi(power);
+                assert_within(&values, &expected.values, bound);
                 prop_assert!(found.error_bound <= 1.3e-5 * 10f64.powi(power));
                 prop_assert_eq!(&found.ties, &expected.ties);
                 let [_, _, regret] = figures(&model, &found.policy, power);

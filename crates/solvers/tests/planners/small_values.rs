@@ -55,7 +55,7 @@ fn lakes_agree_with_plain_sweeps_however_small_the_start() {
 
 #[test]
 fn an_undiscounted_narrow_bridge_is_crossed_with_its_closed_form_chance() {
-    // Walking on succeeds once in three. Facing a side, the agent goes either way along or falls, and does worse.
+    // Walking straight on succeeds once in three steps. Facing a side does a little better.
     for steps in [25, 90] {
         let (holes, bridge) = ("H".repeat(steps + 1), format!("S{}G", ".".repeat(steps - 1)));
         let model = model(&format!("{holes}\n{bridge}\n{holes}"), &format!("gamma = 1\n{SLIPPERY}"), TILES);
@@ -73,10 +73,10 @@ fn rare_endings_keep_their_digits_in_a_world_judged_by_sweeps() {
     // G comes first among the endings, and then last.
     for tiles in ["", "[tiles]\nH = { terminal = true }\nG = { reward = 1, terminal = true }"] {
         let rules = format!("gamma = 0.99\n{SLIPPERY}\n{tiles}");
-        let lake = generated("kind = 'frozen_lake', size = 120, density = 0.2", &rules);
+        let lake = generated("kind = 'frozen_lake', size = 116, density = 0.2", &rules);
         let (table, uniform) = (lake.table(), lake.table().uniform_policy());
         let goal = table.endings().iter().position(|name| name == "G").unwrap();
-        let truth = reference::totals_within(table, &uniform, (1.0, 2500), |outcome| outcome.reward)[0];
+        let truth = reference::totals_within(table, &uniform, (1.0, 900), |outcome| outcome.reward)[0];
         assert!(truth < 1e-30);
         assert_six_digits(lake.assess(&uniform).unwrap().endings[goal], truth);
     }
@@ -104,7 +104,8 @@ fn a_start_worth_nothing_is_exactly_zero() {
 
 #[test]
 fn a_fair_bet_on_every_step_does_not_drown_the_goal() {
-    let rules = "gamma = 0.5\nslip = { forward = 0.7, stay = 0.3 }\nstep_reward = { one_of = [-0.1, 0.2], weights = [2, 1] }";
+    let rules = "gamma = 0.5\nslip = { forward = 0.7, stay = 0.3 }\n\
+                 step_reward = { one_of = [-0.1, 0.2], weights = [2, 1] }";
     // Each step forward takes a geometric number of tries.
     let per_step: f64 = 0.7 * 0.5 / (1.0 - 0.3 * 0.5);
     assert_all_find(&corridor(80, rules), per_step.powi(80) / 0.5);

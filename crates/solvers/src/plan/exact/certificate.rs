@@ -70,12 +70,18 @@ impl Problem<'_> {
     /// every step. Treating each plateau as one state can only raise the optimum, and takes the lingering away.
     pub(super) fn shortfall(&self, values: &[f64], policy: &[ActionSet], tolerance: f64) -> f64 {
         let (scale, mut least) = (self.scale(values), self.most_to_gain(values));
-        for plateau in PLATEAUS {
-            // With no plateaus, a growing E is a sign of lingering, and is given up early.
-            let ceiling = tolerance.max(if plateau == 0.0 { NEGLIGIBLE * scale } else { scale });
-            if least > tolerance.max(plateau * scale) {
-                let found = self.shortfall_with(values, policy, plateau * scale, ceiling);
-                least = least.min(found.unwrap_or(f64::INFINITY));
+        // An E that outgrows the tolerance is a sign of lingering, and is given up early. Only if every plateau
+        // fails so is a looser bound better than none.
+        let tight = tolerance.max(NEGLIGIBLE * scale);
+        for (ceiling, plateaus) in [(tight, &PLATEAUS[..]), (tolerance.max(scale), &PLATEAUS[1..])] {
+            for height in plateaus.iter().map(|plateau| plateau * scale) {
+                if least > tolerance.max(height) {
+                    least = least
+                        .min(self.shortfall_with(values, policy, height, ceiling).unwrap_or(f64::INFINITY));
+                }
+            }
+            if least <= tight {
+                break;
             }
         }
         least
@@ -142,7 +148,11 @@ impl Problem<'_> {
             components.inner
         });
 
+        // Steps 1 and 2.
+        let reward = |node, action| Advantage::of(mdp, &levelled, node, action).at_most(1.0);
         let offer = |node: usize| {
+            // E stays within the ceiling either way, so it cannot make up for a loss of more than twice that.
+            let is_hopeless = |action| reward(node, action) < -4.0 * ceiling;
             // An undiscounted action that stays in its group and gains nothing changes no total, so it is left out.
             let is_idle = |action| {
                 let stays =
@@ -155,10 +165,11 @@ impl Problem<'_> {
             // Resting in a free loop is worth 0, an error of -V. Stopping at no error is one more choice, which
             // can only raise the bound, and gives every group a way to end.
             let rest = if loops.free.inner[node].is_empty() { 0.0 } else { (-levelled[node]).max(0.0) };
-            Offer { actions: loops.safe[node].filter(|action| !is_idle(action)), rest: Some(rest) }
+            Offer {
+                actions: loops.safe[node].filter(|action| !is_hopeless(action) && !is_idle(action)),
+                rest: Some(rest),
+            }
         };
-        // Steps 1 and 2.
-        let reward = |node, action| Advantage::of(mdp, &levelled, node, action).at_most(1.0);
         let process = Process::new(mdp, &groups, &offer, &reward);
         // The policy might circle through a larger group, so those begin by stopping.
         let is_alone = |node: usize| groups.members[groups.of(node)].len() == 1;

@@ -46,7 +46,9 @@ impl Process<'_> {
             let least_gain = (limits.least_gain)(&values);
             // Value mostly spreads along the order, but a sweep against it now and then carries the rest.
             let mut improve = |sweep| self.improve(&mut policy, &mut values, sweep % 4 == 3, least_gain);
-            if (0..limits.sweeps).take_while(|&sweep| improve(sweep)).count() == 0 {
+            // In a large process they wait for memory, and the later ones no longer pay.
+            let sweeps = if self.len() >= CONFINE_FROM { limits.sweeps.div_ceil(2) } else { limits.sweeps };
+            if (0..sweeps).take_while(|&sweep| improve(sweep)).count() == 0 {
                 return Ok(Iterated { is_stable: true, ..best });
             }
             if self.len() >= CONFINE_FROM && limits.sweeps > 1 && values.iter().all(|value| value.is_finite())

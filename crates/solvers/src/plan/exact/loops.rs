@@ -21,6 +21,8 @@ pub(in crate::plan) struct Loops {
     pub safe: Vec<ActionSet>,
     /// Some loop that does not pay holds a positive reward, so its rewards may cancel exactly.
     pub may_cancel: bool,
+    /// Every step that cannot end the episode has a cost, so no best action dawdles.
+    pub steps_cost: bool,
     /// Some loop was too large to tell whether it pays, so nothing can be proven.
     pub is_undecided: bool,
 }
@@ -35,6 +37,7 @@ impl Loops {
             free: EndComponents { inner: none, members: Csr::default() },
             safe: (0..mdp.nodes()).map(|node| mdp.actions_in(node)).collect(),
             may_cancel: false,
+            steps_cost,
             is_undecided: false,
         };
         if mdp.table.gamma() < 1.0 {

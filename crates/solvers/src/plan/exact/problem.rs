@@ -81,7 +81,8 @@ impl<'p> Problem<'p> {
             self.graph.attract(allowed, &mut policy, |_| true);
         }
         fill_gaps(&mut policy, |node| allowed[node]);
-        if self.graph.mdp.table.gamma() == 1.0 && allowed.iter().any(|actions| actions.len() > 1) {
+        let may_dawdle = self.graph.mdp.table.gamma() == 1.0 && !self.loops.steps_cost;
+        if may_dawdle && allowed.iter().any(|actions| actions.len() > 1) {
             self.hasten(allowed, &rests, &mut policy)?;
         }
         Ok((policy, rests))

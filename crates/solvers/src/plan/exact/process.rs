@@ -3,11 +3,14 @@
 //! Its states are groups of nodes that share a value, most of them of one node. The discount is folded in as
 //! a chance of ending, so gamma 1 is no special case.
 
+use std::borrow::Cow;
+use std::cell::RefCell;
+
 use gridworld_core::ActionSet;
 
 use super::groups::Groups;
 use crate::csr::Csr;
-use crate::linear::{Amounts, Chain, Link, TooLarge};
+use crate::linear::{Amounts, Chain, Link, TooLarge, Workspace};
 use crate::plan::mdp::{Mdp, NOWHERE};
 use crate::plan::rounding::ROUNDING;
 
@@ -40,12 +43,15 @@ pub(super) struct Offer {
 
 pub(super) struct Process<'p> {
     mdp: &'p Mdp,
-    /// Each node's group. Empty if the groups are numbered afresh.
-    of_node: &'p [u32],
+    /// Each node's group, or [`NOWHERE`].
+    of_node: Cow<'p, [u32]>,
     /// By group. A policy is an index into `candidates.items` for each.
     pub candidates: Csr<Candidate>,
     /// For each candidate, its links to other groups.
     pub links: Csr<Link>,
+    /// Memory that one evaluation leaves to the next.
+    chain: RefCell<Chain>,
+    workspace: RefCell<Workspace>,
 }
 
 impl<'p> Process<'p> {
@@ -94,7 +100,14 @@ impl<'p> Process<'p> {
             }
             candidates.close();
         }
-        Self { mdp, of_node: &groups.of_node, candidates, links }
+        Self {
+            mdp,
+            of_node: (&groups.of_node).into(),
+            candidates,
+            links,
+            chain: Chain::with_capacity(count).into(),
+            workspace: RefCell::default(),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -142,7 +155,19 @@ impl<'p> Process<'p> {
             }
             candidates.close();
         }
-        Self { mdp: self.mdp, of_node: &[], candidates, links }
+        let of_node = self
+            .of_node
+            .iter()
+            .map(|&group| places.get(group as usize).copied().unwrap_or(NOWHERE))
+            .collect();
+        Self {
+            mdp: self.mdp,
+            of_node,
+            candidates,
+            links,
+            chain: Chain::with_capacity(0).into(),
+            workspace: RefCell::default(),
+        }
     }
 
     /// For each group, its first candidate whose node and action pass `test`, or else its first.
@@ -159,13 +184,17 @@ impl<'p> Process<'p> {
     }
 
     pub fn evaluate(&self, policy: &[u32]) -> Result<Vec<f64>, TooLarge> {
-        let mut chain = Chain::with_capacity(policy.len());
-        policy.iter().for_each(|&at| chain.links.push(self.links[at as usize].iter().copied()));
-        let values;
-        (chain.leaks, values) =
-            self.chosen(policy).map(|candidate| (candidate.leak, candidate.reward)).unzip();
+        let (mut chain, mut values) = (self.chain.borrow_mut(), Vec::with_capacity(policy.len()));
+        chain.links.clear();
+        chain.leaks.clear();
+        for &at in policy {
+            let Candidate { leak, reward, .. } = self.candidates.items[at as usize];
+            chain.links.push(self.links[at as usize].iter().copied());
+            chain.leaks.push(leak);
+            values.push(reward);
+        }
         let mut amounts = [Amounts { discount: 1.0, columns: 1, values }];
-        self.mdp.accumulate(&chain, &mut amounts, self.of_node, policy.len())?;
+        self.mdp.accumulate(&chain, &mut amounts, &self.of_node, policy.len(), &self.workspace)?;
         let [Amounts { values, .. }] = amounts;
         Ok(values)
     }

@@ -21,8 +21,10 @@ pub(in crate::plan) struct Order {
     pub connected: usize,
     /// The reward per step that most states can get.
     pub typical_reward: f64,
-    /// The most that an ending or an unusually good reward adds to the start's value, beyond what the typical
-    /// reward for ever is worth. `None` if no start can reach one that adds anything.
+    /// What that reward for ever is worth below gamma 1. At gamma 1 it is 0.
+    pub wandering_value: f64,
+    /// The most that an ending or an unusually good reward adds to the start's value, beyond that.
+    /// `None` if no start can reach one that adds anything.
     pub start_prospect: Option<f64>,
     /// Every state that the search began from can end the episode.
     pub only_endings: bool,
@@ -42,13 +44,19 @@ impl Order {
                 .fold(f64::MIN, f64::max)
         };
         let best_rewards: Vec<f64> = table.rows().map(best_reward).collect();
-        let active = (0..table.states()).filter(|&state| table.is_active(state));
-        let typical_reward = weighted_median(&best_rewards, active.clone().map(|state| table.row_id(state)));
-        let (delays, best_gain) = delays(table, &best_rewards, typical_reward);
-        let with_delay = active.clone().map(|state| (delays[table.row_id(state)], state as u32));
+        let mut counts = vec![0; best_rewards.len()];
+        (0..table.states())
+            .for_each(|state| counts[table.row_id(state)] += usize::from(table.is_active(state)));
+        let typical_reward = weighted_median(&best_rewards, counts);
+        let wandering_value = if table.gamma() < 1.0 { typical_reward / (1.0 - table.gamma()) } else { 0.0 };
+        let (delays, best_gain) = delays(table, &best_rewards, typical_reward, wandering_value);
+        // The rows of states that are not active are no sources.
+        let with_delay = (0..table.states()).map(|state| (delays[table.row_id(state)], state as u32));
         let mut sources: Vec<(u32, u32)> = with_delay.filter(|&(delay, _)| delay != NO_SOURCE).collect();
         sources.sort_by_key(|&(delay, _)| delay);
-        let mut sources = sources.into_iter().chain(active.map(|state| (NO_SOURCE, state as u32))).peekable();
+        let mut sources = sources.into_iter().peekable();
+        // The states before this one have all been ordered.
+        let mut unordered = 0;
 
         let mut search = Search::new(graph);
         let (mut level_ends, mut levels) = (Vec::with_capacity(16), Vec::with_capacity(16));
@@ -58,7 +66,13 @@ impl Order {
                 search.admit_chance_nodes();
             }
             if head == search.tail {
-                let Some((delay, state)) = sources.next() else { break };
+                let mut next_unordered = || {
+                    let is_left =
+                        |&state: &usize| table.is_active(state) & (search.positions[state] == NOWHERE);
+                    unordered = (unordered..table.states()).find(is_left)?;
+                    Some((NO_SOURCE, unordered as u32))
+                };
+                let Some((delay, state)) = sources.next().or_else(&mut next_unordered) else { break };
                 level = delay.min(LAST);
                 connected = connected.or((delay == NO_SOURCE).then_some(search.tail));
                 search.visit(state as usize);
@@ -88,7 +102,16 @@ impl Order {
             .map(|level| best_gain * libm::pow(table.gamma(), level.into()));
         let only_endings = (table.rows().zip(delays))
             .all(|(row, delay)| delay == NO_SOURCE || row.all_outcomes().iter().any(Outcome::ends));
-        Self { nodes, positions, level_ends, connected, typical_reward, start_prospect, only_endings }
+        Self {
+            nodes,
+            positions,
+            level_ends,
+            connected,
+            typical_reward,
+            wandering_value,
+            start_prospect,
+            only_endings,
+        }
     }
 }
 
@@ -147,10 +170,9 @@ impl<'g> Search<'g> {
     }
 }
 
-/// The median of `values[index]` over `indices`.
-fn weighted_median(values: &[f64], indices: impl Iterator<Item = usize>) -> f64 {
-    let mut counted: Vec<(f64, usize)> = values.iter().map(|&value| (value, 0)).collect();
-    indices.for_each(|index| counted[index].1 += 1);
+/// The median of `values`, when each occurs as often as its count.
+fn weighted_median(values: &[f64], counts: Vec<usize>) -> f64 {
+    let mut counted: Vec<(f64, usize)> = values.iter().copied().zip(counts).collect();
     counted.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut to_pass = counted.iter().map(|&(_, count)| count as isize).sum::<isize>() / 2;
     let middle = counted.iter().find(|&&(_, count)| {
@@ -162,9 +184,8 @@ fn weighted_median(values: &[f64], indices: impl Iterator<Item = usize>) -> f64 
 
 /// For each row, how many steps from the best source of reward a state must be to be worth as little; and
 /// how much more that source is worth than the typical reward for ever.
-fn delays(table: &Table, best_rewards: &[f64], typical: f64) -> (Vec<u32>, f64) {
+fn delays(table: &Table, best_rewards: &[f64], typical: f64, wandering: f64) -> (Vec<u32>, f64) {
     let gamma = table.gamma();
-    let wandering = if gamma < 1.0 { typical / (1.0 - gamma) } else { 0.0 };
     let worth = |(row, &best_reward): (Row<'_>, &f64)| {
         let endings =
             row.all_outcomes().iter().filter(|outcome| outcome.ends()).map(|outcome| outcome.reward);

@@ -11,7 +11,7 @@ use super::program::{DENSE, Form, Program, Read, Term};
 use super::strip::{Mask, MaskBytes, STRIP, lanes_of};
 use super::totals::Padded;
 use super::vectors::{Span, Vectors, each};
-use crate::plan::stopping::Sweep;
+use crate::plan::stopping::SweepSummary;
 
 /// The vectors that a term handles at once: enough to hide the work of looking it up, and few enough for the
 /// 16 registers of AVX2.
@@ -40,7 +40,7 @@ pub(super) struct Share<'s> {
 }
 
 #[inline(always)]
-pub(super) fn sweep<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, pick: Pick<'_>) -> Sweep {
+pub(super) fn sweep<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, pick: Pick<'_>) -> SweepSummary {
     // Each arm gets its own copy of the loops, with the tests of the pick folded away.
     match pick {
         Pick::Best => sweep_picking(simd, job, share, Pick::Best),
@@ -51,7 +51,7 @@ pub(super) fn sweep<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, pick: Pick
 }
 
 #[inline(always)]
-fn sweep_picking<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, mut pick: Pick<'_>) -> Sweep {
+fn sweep_picking<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, mut pick: Pick<'_>) -> SweepSummary {
     let Share { first_strip, after, operands } = share;
     let (Job { program, discount, before, .. }, actions) = (job, job.table.actions().len());
     let (strips, zero) = (&program.strips[first_strip..][..after.len()], S::f64s::splat(simd, 0.0));
@@ -122,7 +122,7 @@ fn sweep_picking<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, mut pick: Pic
             }
         }
     }
-    Sweep { change: extremes.change.reduce_max(), size: extremes.size.reduce_max() }
+    SweepSummary { change: extremes.change.reduce_max(), size: extremes.size.reduce_max() }
 }
 
 /// The largest change and the largest magnitude so far, in each lane.

@@ -10,7 +10,7 @@ use super::pick::Pick;
 use super::program::Program;
 use super::strip::{MaskBytes, STRIP};
 use super::totals::Totals;
-use crate::plan::stopping::Sweep;
+use crate::plan::stopping::SweepSummary;
 use crate::{Progress, simd};
 
 /// A thread's share of a sweep takes some microseconds at this size, which is what handing it over costs.
@@ -55,12 +55,17 @@ impl<'t> Stencil<'t> {
     }
 
     /// Backs up every state from the latest `totals`.
-    pub fn sweep(&mut self, totals: &mut Totals<'_>, pick: Pick<'_>) -> Sweep {
+    pub fn sweep(&mut self, totals: &mut Totals<'_>, pick: Pick<'_>) -> SweepSummary {
         self.sweep_among(0..self.table.states(), totals, pick)
     }
 
     /// Backs up at least `states`. The totals of the others may then be out of date.
-    pub fn sweep_among(&mut self, states: Range<usize>, totals: &mut Totals<'_>, pick: Pick<'_>) -> Sweep {
+    pub fn sweep_among(
+        &mut self,
+        states: Range<usize>,
+        totals: &mut Totals<'_>,
+        pick: Pick<'_>,
+    ) -> SweepSummary {
         let strips = states.start / STRIP..states.end.div_ceil(STRIP);
         std::mem::swap(&mut totals.latest, &mut totals.previous);
         // Turning round after each sweep starts the next on what is still in the cache.
@@ -106,7 +111,7 @@ impl Schedule<'_> {
         after: &mut [[f64; STRIP]],
         pick: Pick<'_>,
         threads: &mut [Vec<Operand>],
-    ) -> Sweep {
+    ) -> SweepSummary {
         let half = threads.len() / 2;
         if half == 0 && after.len() <= STRIPS_PER_BLOCK {
             return dispatch(
@@ -126,13 +131,13 @@ impl Schedule<'_> {
             ([], alone) => (low(alone), high(alone)),
             (first, second) => rayon::join(|| low(first), || high(second)),
         };
-        Sweep { change: one.change.max(other.change), size: one.size.max(other.size) }
+        SweepSummary { change: one.change.max(other.change), size: one.size.max(other.size) }
     }
 }
 
 /// On x86-64 the kernel is compiled for AVX-512, AVX2 and the baseline only.
-fn dispatch(level: Level, job: Job<'_>, share: Share<'_>, pick: Pick<'_>) -> Sweep {
-    fn compiled_for<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, pick: Pick<'_>) -> Sweep {
+fn dispatch(level: Level, job: Job<'_>, share: Share<'_>, pick: Pick<'_>) -> SweepSummary {
+    fn compiled_for<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, pick: Pick<'_>) -> SweepSummary {
         simd.vectorize(
             #[inline(always)]
             move || kernel::sweep(simd, job, share, pick),

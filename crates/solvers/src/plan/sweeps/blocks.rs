@@ -5,7 +5,7 @@
 
 use gridworld_core::{Outcome, Policy, Row, Target};
 
-use super::layout::Layout;
+use super::layout::LinkLayout;
 use super::policy_rows::PolicyRows;
 use super::values::LOST;
 use crate::plan::graph::Order;
@@ -28,7 +28,7 @@ impl Blocks {
     pub fn optimal(
         mdp: &Mdp,
         order: &Order,
-        layout: &Layout,
+        layout: &LinkLayout,
         is_lost: impl Fn(usize) -> bool + Sync,
     ) -> Self {
         let (table, actions) = (&mdp.table, mdp.table.actions().len());
@@ -55,7 +55,7 @@ impl Blocks {
 
     /// Blocks whose backup follows `policy`, which `rows` describes, and is `paid` as given.
     pub fn following(
-        (mdp, layout): (&Mdp, &Layout),
+        (mdp, layout): (&Mdp, &LinkLayout),
         (policy, rows): (&Policy, &PolicyRows),
         discount: f64,
         paid: &dyn Fn(&Outcome) -> f64,
@@ -84,7 +84,7 @@ impl Blocks {
     }
 
     /// A block that leaves a chance node as it is. All its links are to itself.
-    fn push_keeping(&mut self, layout: &Layout) -> u32 {
+    fn push_keeping(&mut self, layout: &LinkLayout) -> u32 {
         let start = self.push_constant(layout.most_quads, f64::NEG_INFINITY);
         self.data[start as usize].0[0] = 0.0;
         *self.weight(start, 0, 0) = 1.0;

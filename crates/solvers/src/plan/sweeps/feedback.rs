@@ -4,7 +4,7 @@
 //! of passes then settles everything else in one moving band, and shrinks the error by a steady factor. So the
 //! error soon has one shape, and the secant through two rounds removes most of it.
 
-use super::values::{Values, is_lost, load, store};
+use super::values::{SharedValues, is_lost, load, store};
 
 /// Two rounds' changes must point the same way to within this cosine, or the error has more than one shape.
 const ALIGNED: f64 = 0.9;
@@ -19,18 +19,18 @@ pub(super) struct Feedback<'f> {
 }
 
 impl<'f> Feedback<'f> {
-    pub fn new(held: &'f [u32], values: &Values) -> Self {
+    pub fn new(held: &'f [u32], values: &SharedValues) -> Self {
         let mut feedback = Self { held, began: Vec::new(), last: None };
         feedback.begin_round(values);
         feedback
     }
 
-    pub fn begin_round(&mut self, values: &Values) {
+    pub fn begin_round(&mut self, values: &SharedValues) {
         self.began = self.held.iter().map(|&position| load(&values[position as usize])).collect();
     }
 
     /// Each held value as it was when the round began, and as it is now.
-    pub fn moves<'a>(&'a self, values: &'a Values) -> impl Iterator<Item = (f64, f64)> + 'a {
+    pub fn moves<'a>(&'a self, values: &'a SharedValues) -> impl Iterator<Item = (f64, f64)> + 'a {
         let now = self.held.iter().map(|&position| load(&values[position as usize]));
         self.began
             .iter()
@@ -40,7 +40,7 @@ impl<'f> Feedback<'f> {
     }
 
     /// Moves all values to where the line through this round and the last says that the held ones stop moving.
-    pub fn extrapolate(&mut self, values: &Values) {
+    pub fn extrapolate(&mut self, values: &SharedValues) {
         let change: Vec<f64> = self.moves(values).map(|(old, new)| new - old).collect();
         let reached: Vec<f64> = values.iter().map(load).collect();
         if let Some((earlier_change, earlier)) = &self.last {

@@ -5,9 +5,9 @@ use std::ops::Range;
 use fearless_simd::{f64x4, prelude::*};
 
 use super::blocks::Blocks;
-use super::layout::Layout;
+use super::layout::LinkLayout;
 use super::momentum::Overshoot;
-use super::values::{Change, Values, load, store};
+use super::values::{Change, SharedValues, load, store};
 use crate::plan::lanes::Lanes;
 
 impl Blocks {
@@ -19,8 +19,8 @@ impl Blocks {
     pub(super) fn back_up<S: Simd, const WIDTH: usize, const QUADS: usize>(
         &self,
         simd: S,
-        layout: &Layout,
-        values: &Values,
+        layout: &LinkLayout,
+        values: &SharedValues,
         positions: Range<usize>,
         overshoot: Option<Overshoot>,
     ) -> Change {
@@ -57,7 +57,7 @@ impl Blocks {
             change.rise = if moved > change.rise { moved } else { change.rise };
             change.fall = if moved < change.fall { moved } else { change.fall };
             if let Some(overshoot) = overshoot {
-                store(value, best + overshoot.beyond(moved));
+                store(value, if overshoot.is_on() { best + overshoot.beyond(moved) } else { best });
             }
         }
         change

@@ -18,7 +18,7 @@ const MOST_PASSES: usize = 16_384;
 /// A link that reads this many passes ahead closes a long loop. The band that is still settling is narrower.
 const FAR_AHEAD: usize = 64;
 
-pub(in crate::plan) struct Layout {
+pub(in crate::plan) struct LinkLayout {
     /// Each position's successors, four at a time, padded with itself. A chance node lists none.
     pub(super) links: Csr<[u32; 4]>,
     /// Narrower rows are padded to this many fours, so that the loop over them is predictable.
@@ -37,7 +37,7 @@ pub(in crate::plan) struct Layout {
     pub(super) frontiers: Vec<u32>,
 }
 
-impl Layout {
+impl LinkLayout {
     pub fn new(mdp: &Mdp, order: &Order) -> Self {
         let (table, count) = (&mdp.table, order.nodes.len());
         let needed = |successors: &[Target]| successors.len().div_ceil(4).max(1);

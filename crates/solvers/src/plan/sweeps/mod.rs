@@ -15,6 +15,6 @@ mod sweeper;
 mod values;
 
 pub(super) use blocks::Blocks;
-pub(super) use layout::Layout;
+pub(super) use layout::LinkLayout;
 pub(super) use policy_rows::PolicyRows;
-pub(super) use sweeper::{Effort, Sweeper, Swept};
+pub(super) use sweeper::{Effort, Sweeper, SweptValues};

@@ -11,9 +11,9 @@ use fearless_simd::Simd;
 
 use super::blocks::Blocks;
 use super::kernel::with_kernel;
-use super::layout::{CHUNK, Layout, PAGE};
+use super::layout::{CHUNK, LinkLayout, PAGE};
 use super::momentum::Momentum;
-use super::values::{Values, load};
+use super::values::{SharedValues, load};
 
 /// With fewer pages than this, passes are too short to overlap.
 const PAGES_FOR_THREADS: usize = 256;
@@ -55,7 +55,7 @@ fn wait_for(signal: &AtomicUsize, ready: impl Fn(usize) -> bool) -> usize {
 }
 
 #[inline(never)]
-fn snapshot(values: &Values) -> [f64; CHUNK] {
+fn snapshot(values: &SharedValues) -> [f64; CHUNK] {
     std::array::from_fn(|at| values.get(at).map_or(0.0, load))
 }
 
@@ -78,27 +78,31 @@ impl Threshold {
 
     /// Kept out of line, so that each shape of the kernel does not have its own copy.
     #[inline(never)]
-    fn is_passed_by_any(self, before: &[f64; CHUNK], values: &Values) -> bool {
+    fn is_passed_by_any(self, before: &[f64; CHUNK], values: &SharedValues) -> bool {
         before.iter().zip(values).any(|(&old, new)| self.is_passed(old, load(new)))
     }
 }
 
 pub(super) struct Passes<'s> {
-    layout: &'s Layout,
+    layout: &'s LinkLayout,
     blocks: &'s Blocks,
-    values: &'s Values,
+    values: &'s SharedValues,
     pub threshold: Threshold,
     momenta: Vec<Momentum>,
     marked_chunks: Vec<AtomicBool>,
     marked_pages: Vec<PageMark>,
-    /// The passes since the start or the last restart, and the backups that they made.
+    /// The passes since the start or the last restart.
     done: usize,
-    spent: u64,
     first_marked: usize,
 }
 
 impl<'s> Passes<'s> {
-    pub fn new(layout: &'s Layout, blocks: &'s Blocks, values: &'s Values, threshold: Threshold) -> Self {
+    pub fn new(
+        layout: &'s LinkLayout,
+        blocks: &'s Blocks,
+        values: &'s SharedValues,
+        threshold: Threshold,
+    ) -> Self {
         fn blank<T: Default>(count: usize) -> Vec<T> {
             std::iter::repeat_with(T::default).take(count).collect()
         }
@@ -112,7 +116,6 @@ impl<'s> Passes<'s> {
             marked_chunks,
             marked_pages,
             done: 0,
-            spent: 0,
             first_marked: 0,
         }
     }
@@ -131,7 +134,7 @@ impl<'s> Passes<'s> {
 
     /// Makes the passes spread out from the rewards again, and visit every chunk on the way.
     pub fn restart(&mut self) {
-        (self.done, self.spent, self.first_marked) = (0, 0, 0);
+        (self.done, self.first_marked) = (0, 0);
     }
 
     /// Whether every chunk has been reached and none is marked.
@@ -143,10 +146,6 @@ impl<'s> Passes<'s> {
     fn frontier(&self, passes: usize) -> usize {
         let frontiers = &self.layout.frontiers;
         passes.checked_sub(1).map_or(0, |pass| frontiers[pass.min(frontiers.len() - 1)] as usize)
-    }
-
-    pub fn spent(&self) -> u64 {
-        self.spent
     }
 
     /// The positions that the next pass reaches, and so the most backups that it can make.
@@ -186,7 +185,6 @@ impl<'s> Passes<'s> {
             self.first_marked = handovers[count].first_marked.load(Relaxed);
         }
         self.done += count;
-        self.spent += *backups.get_mut();
         backups.into_inner()
     }
 

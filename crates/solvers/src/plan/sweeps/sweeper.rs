@@ -7,9 +7,9 @@ use fearless_simd::Simd;
 use super::blocks::Blocks;
 use super::feedback::Feedback;
 use super::kernel::with_kernel;
-use super::layout::{CHUNK, Layout};
+use super::layout::{CHUNK, LinkLayout, PAGE};
 use super::passes::{Passes, Threshold};
-use super::values::{LOST, Values, extent, is_lost, load, store};
+use super::values::{LOST, SharedValues, extent, is_lost, load, store};
 use crate::plan::accuracy::Accuracy;
 use crate::plan::bound::{Extent, Length, ResidualBound};
 use crate::plan::graph::Order;
@@ -31,7 +31,7 @@ const FORECAST_FROM: u64 = 4096;
 pub(in crate::plan) struct Sweeper<'s> {
     pub mdp: &'s Mdp,
     pub order: &'s Order,
-    pub layout: &'s Layout,
+    pub layout: &'s LinkLayout,
     pub blocks: &'s Blocks,
     pub bound: ResidualBound,
 }
@@ -45,7 +45,7 @@ pub(in crate::plan) struct Effort {
     pub cap: Option<u64>,
 }
 
-pub(in crate::plan) struct Swept {
+pub(in crate::plan) struct SweptValues {
     /// By node.
     pub values: Vec<f64>,
     pub error_bound: f64,
@@ -62,7 +62,7 @@ pub(in crate::plan) struct Swept {
 }
 
 /// The work of one solve, in backups.
-struct Work {
+struct Spent {
     backups: u64,
     /// The same, with the cost of finding what to back up.
     cost: u64,
@@ -75,22 +75,27 @@ fn finest(size: f64) -> f64 {
 }
 
 impl Sweeper<'_> {
-    /// Sweeps from `guess`, by node, until the values are as close as `accuracy` asks or no more can be done.
-    pub fn solve(&self, guess: &(dyn Fn(usize) -> f64 + Sync), accuracy: Accuracy, effort: Effort) -> Swept {
+    /// Sweeps from a `guess` for each position until the values are as close as `accuracy` asks or no more can be done.
+    pub fn solve(
+        &self,
+        guess: &(dyn Fn(usize) -> f64 + Sync),
+        accuracy: Accuracy,
+        effort: Effort,
+    ) -> SweptValues {
         let (values, mut tolerance) = (self.placed(guess), accuracy.tolerance);
         let count = values.len() as u64;
         let mut threshold = self.first_threshold(&values, tolerance);
         let mut passes = Passes::new(self.layout, self.blocks, &values, Threshold::Absolute(threshold));
         let mut feedback = Feedback::new(&self.layout.held, &values);
-        let mut work = Work { backups: 0, cost: 0, capped: false };
+        let mut spent = Spent { backups: 0, cost: 0, capped: false };
         loop {
-            self.settle(&mut passes, &values, &mut work, effort);
+            self.settle(&mut passes, &values, &mut spent, effort);
             self.average_landings(&values);
-            work.cost += count;
+            spent.cost += count;
             let is_relative = matches!(passes.threshold, Threshold::Relative(_));
             let is_flowing = feedback.moves(&values).any(|(old, new)| passes.threshold.is_passed(old, new));
 
-            let (residuals, extent) = (self.residuals(&values), extent(&values));
+            let (residuals, extent) = (self.residuals(&values, usize::MAX), extent(&values));
             let residual = residuals.iter().copied().fold(0.0, f64::max);
             let (error_bound, noise) = (self.bound.error(residual, extent), self.bound.noise(extent));
             let steps = self.bound.steps(residual + noise, extent);
@@ -125,8 +130,8 @@ impl Sweeper<'_> {
                 passes.restart();
             } else {
                 let (values, iterations, capped) =
-                    (self.by_node(&values), work.backups.div_ceil(count.max(1)), work.capped);
-                return Swept {
+                    (self.by_node(&values), spent.backups.div_ceil(count.max(1)), spent.capped);
+                return SweptValues {
                     values,
                     error_bound,
                     iterations,
@@ -140,14 +145,14 @@ impl Sweeper<'_> {
         }
     }
 
-    /// A proven bound on the error of `values`, which are by node.
+    /// A proven bound on the error of a `value` for each position.
     pub fn error_of(&self, value: &(dyn Fn(usize) -> f64 + Sync)) -> f64 {
         let values = self.placed(value);
-        self.bound.error(self.residual(&values), extent(&values))
+        self.bound.error(self.residual(&values, usize::MAX), extent(&values))
     }
 
     /// The change to ignore at first. The true size of the values and length of an episode are known only at the end.
-    fn first_threshold(&self, values: &Values, tolerance: f64) -> f64 {
+    fn first_threshold(&self, values: &SharedValues, tolerance: f64) -> f64 {
         let (size, steps) = match self.bound.length {
             Length::Costly { step_cost, ending_reward } => {
                 // Slip seldom doubles the longest route.
@@ -163,18 +168,18 @@ impl Sweeper<'_> {
     }
 
     /// Runs passes until no chunk is marked, or until that looks to be more than the `effort` allows.
-    fn settle(&self, passes: &mut Passes<'_>, values: &Values, work: &mut Work, effort: Effort) {
+    fn settle(&self, passes: &mut Passes<'_>, values: &SharedValues, spent: &mut Spent, effort: Effort) {
         let count = values.len() as u64;
         let (budget, cap) = (effort.patience * count, effort.cap.map(|cap| cap.saturating_mul(count)));
-        let mut last_look: Option<(u64, f64)> = None;
-        while !passes.is_settled() && work.cost <= budget && !work.capped {
-            let mut made = 0;
-            if cap.is_some_and(|cap| work.backups + EPOCH as u64 * count > cap) {
+        let mut last_look = None;
+        while !passes.is_settled() && spent.cost <= budget && !spent.capped {
+            let (mut made, reached) = (0, passes.reached());
+            if cap.is_some_and(|cap| spent.backups + EPOCH as u64 * count > cap) {
                 // Only near the cap must passes be counted one by one.
                 for _ in 0..EPOCH {
-                    work.capped = !passes.is_settled()
-                        && cap.is_some_and(|cap| work.backups + made + passes.reached() > cap);
-                    if work.capped || passes.is_settled() {
+                    spent.capped = !passes.is_settled()
+                        && cap.is_some_and(|cap| spent.backups + made + passes.reached() > cap);
+                    if spent.capped || passes.is_settled() {
                         break;
                     }
                     made += passes.run(1);
@@ -183,47 +188,43 @@ impl Sweeper<'_> {
                 made = passes.run(EPOCH);
             }
             self.mdp.progress.add_updates(made);
-            work.backups += made;
+            spent.backups += made;
             // Looking at the marks of eight pages takes about as long as a backup.
-            work.cost += made + (EPOCH * self.layout.reach.len() / 8) as u64;
+            spent.cost += made + (EPOCH * self.layout.reach.len() / 8) as u64;
 
-            // A forecast needs a sample, and a sixteenth of the budget is little to lose.
-            if count < FORECAST_FROM || cap.is_some() || work.cost < budget / 16 || passes.is_settled() {
+            // While most states that have been reached are still moving, their residual falls by a steady factor
+            // in each epoch. Until all have been reached, the oldest show what the rest will need.
+            let (is_spreading, is_busy) = (passes.reached() < count, 2 * made > EPOCH as u64 * reached);
+            // It is slow to begin, so enough of the patience is spent first to see a lake settle.
+            let can_forecast =
+                count >= FORECAST_FROM && is_busy && spent.cost > effort.patience * reached / 24;
+            let (Threshold::Absolute(threshold), true) = (passes.threshold, can_forecast) else {
+                last_look = None;
                 continue;
-            }
-            if passes.reached() < count {
-                // The states still to come will be no cheaper than those so far.
-                if passes.spent() > effort.patience * passes.reached() {
-                    return;
-                }
-            } else if let Threshold::Absolute(threshold) = passes.threshold
-                && last_look.is_none_or(|(cost, _)| work.cost - cost > budget / 64)
+            };
+            let residual = self
+                .residual(values, if is_spreading { PAGE.min(reached as usize / CHUNK) } else { usize::MAX });
+            if let Some((before, _)) =
+                last_look.replace((residual, is_spreading)).filter(|look| look.1 == is_spreading)
             {
-                // The residual falls by a steady factor for each backup.
-                let residual = self.residual(values);
-                let is_hopeless = |(cost, before): (u64, f64)| {
-                    let rate = libm::log(before / residual) / (work.cost - cost) as f64;
-                    rate > 0.0
-                        && libm::log(residual / threshold) / rate
-                            > 0.5 * (budget - work.cost.min(budget)) as f64
-                };
-                if last_look.is_some_and(is_hopeless) {
+                let epochs = libm::log(residual / threshold) / libm::log(before / residual);
+                // The fall often quickens, so only a forecast of twice the patience counts.
+                if residual > threshold && epochs * EPOCH as f64 > 2.0 * effort.patience as f64 {
                     return;
                 }
-                last_look = Some((work.cost, residual));
             }
         }
     }
 
     /// The mean value of the starts, unless there is none or one is lost.
-    fn start_value(&self, values: &Values) -> Option<f64> {
+    fn start_value(&self, values: &SharedValues) -> Option<f64> {
         mean_at_start(&self.mdp.table, &|state| load(&values[self.order.positions[state] as usize]))
             .filter(|&mean| !is_lost(mean))
     }
 
     /// Sets each chance node to the mean of its landings. It then has no residual of its own, and a backup
     /// through it is one through the landings.
-    fn average_landings(&self, values: &Values) {
+    fn average_landings(&self, values: &SharedValues) {
         let value = |node: usize| &values[self.order.positions[node] as usize];
         for node in self.mdp.table.chance_nodes() {
             store(value(node), mean(self.mdp.table.landings(node), &|state| load(value(state))));
@@ -231,35 +232,36 @@ impl Sweeper<'_> {
     }
 
     fn placed(&self, value: &(dyn Fn(usize) -> f64 + Sync)) -> Vec<AtomicU64> {
-        let nodes = &self.order.nodes;
-        let values: Vec<AtomicU64> = collect_each(nodes.len(), |position| {
-            AtomicU64::new(value(nodes[position] as usize).clamp(LOST, f64::INFINITY).to_bits())
+        let values: Vec<AtomicU64> = collect_each(self.order.nodes.len(), |position| {
+            AtomicU64::new(value(position).clamp(LOST, f64::INFINITY).to_bits())
         });
         self.average_landings(&values);
         values
     }
 
-    fn by_node(&self, values: &Values) -> Vec<f64> {
+    fn by_node(&self, values: &SharedValues) -> Vec<f64> {
         collect_each(self.order.positions.len(), |node| {
             let value = values.get(self.order.positions[node] as usize).map_or(0.0, load);
             if is_lost(value) { f64::NEG_INFINITY } else { value }
         })
     }
 
-    /// The largest change that a backup would make in each chunk.
-    fn residuals(&self, values: &Values) -> Vec<f64> {
-        collect_each(values.len().div_ceil(CHUNK), |chunk| with_kernel!(self.residual_in(values, chunk)))
+    /// The largest change that a backup would make in each of the first `chunks`.
+    fn residuals(&self, values: &SharedValues, chunks: usize) -> Vec<f64> {
+        collect_each(values.len().div_ceil(CHUNK).min(chunks), |chunk| {
+            with_kernel!(self.residual_in(values, chunk))
+        })
     }
 
-    fn residual(&self, values: &Values) -> f64 {
-        self.residuals(values).into_iter().fold(0.0, f64::max)
+    fn residual(&self, values: &SharedValues, chunks: usize) -> f64 {
+        self.residuals(values, chunks).into_iter().fold(0.0, f64::max)
     }
 
     #[inline(always)]
     fn residual_in<S: Simd, const WIDTH: usize, const QUADS: usize>(
         &self,
         simd: S,
-        values: &Values,
+        values: &SharedValues,
         chunk: usize,
     ) -> f64 {
         let positions = chunk * CHUNK..((chunk + 1) * CHUNK).min(values.len());

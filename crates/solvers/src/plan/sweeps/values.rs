@@ -8,7 +8,7 @@ use crate::plan::bound::Extent;
 pub(super) const LOST: f64 = -1e300;
 
 /// They are atomic only so that passes on several threads can share them.
-pub(super) type Values = [AtomicU64];
+pub(super) type SharedValues = [AtomicU64];
 
 #[inline(always)]
 pub(super) fn load(value: &AtomicU64) -> f64 {
@@ -39,7 +39,7 @@ impl Change {
     }
 }
 
-pub(super) fn extent(values: &Values) -> Extent {
+pub(super) fn extent(values: &SharedValues) -> Extent {
     // The residuals pass over NaN, so it must spoil the bound here.
     let sizable = |value: f64| if value.is_nan() { f64::INFINITY } else { value };
     values.iter().map(load).filter(|&value| !is_lost(value)).map(sizable).fold(

@@ -1,0 +1,34 @@
+//! Solves a system that is small enough to be one dense front, with none of the set-up of a sparse one.
+
+use super::dense::{LANES, Vector, dot, eliminate, past_group};
+use super::dissection::LEAF;
+
+/// Does what [`Elimination::solve`](super::frontal::Elimination::solve) does, for at most [`LEAF`] nodes.
+///
+/// `weights` adds the discounted links of a node into its row. `matrix` is spare room.
+pub(super) fn solve(
+    weights: impl Fn(usize, &mut [f64]),
+    sides: &mut [f64],
+    columns: usize,
+    matrix: &mut Vec<Vector>,
+) {
+    let (size, extra) = (sides.len() / (columns + 1), columns + 1);
+    let width = (size + extra).next_multiple_of(LANES);
+    matrix.clear();
+    matrix.resize(size * width / LANES, [0.0; LANES]);
+    let rows = matrix.as_flattened_mut().chunks_exact_mut(width);
+    for (node, (row, side)) in rows.zip(sides.chunks_exact(extra)).enumerate() {
+        weights(node, row);
+        row[size..].iter_mut().zip(side).for_each(|(entry, side)| *entry = *side);
+    }
+    eliminate(matrix, width / LANES, size, size);
+
+    let mut known = [0.0; LEAF];
+    for column in 1..extra {
+        for (node, row) in matrix.as_flattened().chunks_exact(width).enumerate().rev() {
+            let first = past_group(node, size);
+            known[node] = row[size + column] + dot(&row[first..size], &known[first..size]);
+            sides[node * extra + column] = known[node];
+        }
+    }
+}
