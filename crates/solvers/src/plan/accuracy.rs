@@ -58,11 +58,12 @@ impl Accuracy {
 
     /// Whether `bound` meets the tolerance, for values no larger than `size`.
     ///
-    /// The default tolerance gives way where values are too large to prove it, so that the status does not
-    /// depend on the unit of reward.
-    pub fn accepts(&self, bound: f64, size: f64) -> bool {
+    /// Where values are too large to prove the default tolerance, the same share of the smallest reward will do.
+    /// So the status does not depend on the unit of reward.
+    pub fn accepts(&self, table: &Table, bound: f64, size: f64) -> bool {
         let gives_way = self.start_share.is_some() && self.tolerance < PROVABLE * size;
-        bound <= self.tolerance || gives_way && bound <= NEGLIGIBLE * size
+        let smallest = || all_rewards(table).map(f64::abs).filter(|&size| size > 0.0).reduce(f64::min);
+        bound <= self.tolerance || gives_way && smallest().is_some_and(|reward| bound <= TOLERANCE * reward)
     }
 }
 

@@ -34,7 +34,8 @@ impl Model {
                     || (start - optimum).abs() <= accuracy.at_start(Some(optimum))
                     || self.is_rounding_of_optimum(start, &|| 0.0)
             });
-        let status = Status::converged_if(start_is_right && accuracy.accepts(error_bound, largest(&values)));
+        let status =
+            Status::converged_if(start_is_right && accuracy.accepts(table, error_bound, largest(&values)));
         Ok(self.solution((status, iterations, error_bound), values, error_bound, None))
     }
 }

@@ -128,7 +128,8 @@ impl Model {
     pub(super) fn meets(&self, optimum: &Optimum, accuracy: Accuracy) -> bool {
         let Optimum { values, error_bound, start_is_exact, .. } = optimum;
         (*start_is_exact || *error_bound <= accuracy.at_start(self.table().at_start(values)))
-            && (*error_bound <= accuracy.tolerance || accuracy.accepts(*error_bound, largest(values)))
+            && (*error_bound <= accuracy.tolerance
+                || accuracy.accepts(self.table(), *error_bound, largest(values)))
     }
 }
 

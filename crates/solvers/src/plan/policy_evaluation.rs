@@ -50,7 +50,9 @@ impl PolicyEvaluation {
         let is_defined = !values.iter().any(|value| value.is_nan());
         let status = match values.contains(&f64::INFINITY) {
             true => Status::Unbounded,
-            false => Status::converged_if(is_defined && accuracy.accepts(error_bound, largest(&values))),
+            false => {
+                Status::converged_if(is_defined && accuracy.accepts(table, error_bound, largest(&values)))
+            }
         };
         Ok(Solution { status, iterations, error_bound, values, policy, ties, chance_values, finite: None })
     }

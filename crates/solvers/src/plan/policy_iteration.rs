@@ -63,7 +63,7 @@ fn look_ahead(model: &Model, accuracy: Accuracy) -> Solved {
             is_too_large: false,
         };
         if model.meets(&optimum, accuracy) {
-            return Solved { optimum, iterations: rounds, policy: None };
+            return Solved { optimum, iterations: rounds, policy: Some(policy.into()) };
         }
         let Some(swept) = model.sweep(finer, Some(&optimum.values), sweeps).filter(|_| !has_settled) else {
             break;

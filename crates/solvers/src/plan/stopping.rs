@@ -47,7 +47,7 @@ impl<'m> StoppingRule<'m> {
         if bound > self.accuracy.tolerance && !has_stalled {
             return None;
         }
-        if !self.accuracy.accepts(bound, sweep.size) {
+        if !self.accuracy.accepts(self.model.table(), bound, sweep.size) {
             return Some(Status::Limit);
         }
         let start = mean_at_start(self.model.table(), &value);

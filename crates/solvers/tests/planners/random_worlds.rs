@@ -239,7 +239,7 @@ proptest! {
     ) {
         let plain = parsed(&scenario);
         let (solutions, given) = (planned(&plain), policy(plain.table(), &picks));
-        for power in [-60, -12, 12] {
+        for power in [-60, -12, 9, 12] {
             let model = parsed(&scaled(&scenario, power));
             for (found, expected) in planned(&model).iter().zip(&solutions) {
                 prop_assert_eq!(found.status, expected.status, "at 1e{}", power);
