@@ -19,7 +19,7 @@ import pandas as pd
 import scipy.sparse as sp
 from scipy.sparse.csgraph import breadth_first_order
 
-# How long the first peer may take.
+# How long the first try may take. Storm goes first, since no kind of world makes it very slow.
 PATIENCE_SECONDS = 600.0
 # With more states, each try takes tens of seconds, so only the first configuration of two peers is tried.
 LARGE_STATES = 500_000
@@ -176,9 +176,9 @@ def main() -> None:
     job = json.loads(sys.argv[1])
     moves, rewards, states = load(job["table"])
     expected = pd.read_csv(job["values"]).set_index("state").value[states].to_numpy()
-    best: dict[str, Any] = {"seconds": PATIENCE_SECONDS}
     is_large = len(states) > LARGE_STATES
-    for peer in (mdpsolver, quantecon) if is_large else (mdpsolver, quantecon, storm):
+    best: dict[str, Any] = {"seconds": PATIENCE_SECONDS}
+    for peer in (mdpsolver, quantecon) if is_large else (storm, mdpsolver, quantecon):
         configurations = list(peer(moves, rewards, job["gamma"], job["tolerance"]).items())
         for name, prepare in configurations[: 1 if is_large else None]:
             found = attempt(prepare, expected, best["seconds"])
