@@ -42,19 +42,19 @@ impl Peers {
     }
 
     /// Runs a driver on one thread. It takes `job` as its argument, and prints its report last.
-    pub fn run(&self, script: &str, job: &Value) -> anyhow::Result<Report> {
+    pub fn run(&self, script: &str, job: &Value) -> anyhow::Result<PeerReport> {
         let mut command = Command::new(&self.python);
         command.arg(workspace().join("xtask/peers").join(script)).arg(job.to_string());
         command.envs(["NUMBA", "OMP", "OPENBLAS"].map(|name| (format!("{name}_NUM_THREADS"), "1")));
         let output = stdout_of(&mut command).with_context(|| format!("{script} {job}"))?;
-        Ok(Report(serde_json::from_str(output.trim().lines().last().context("no output")?)?))
+        Ok(PeerReport(serde_json::from_str(output.trim().lines().last().context("no output")?)?))
     }
 }
 
 /// What a driver found.
-pub struct Report(Value);
+pub struct PeerReport(Value);
 
-impl Report {
+impl PeerReport {
     pub fn number(&self, key: &str) -> anyhow::Result<f64> {
         self.0[key].as_f64().with_context(|| format!("the peer gave no {key}: {}", self.0))
     }

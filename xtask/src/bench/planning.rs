@@ -3,7 +3,7 @@
 use anyhow::{Context, ensure};
 use serde_json::json;
 
-use super::peers::{Peers, Report};
+use super::peers::{PeerReport, Peers};
 use super::timer::{Bench, duration, header, ratio, row};
 use super::{sweeps, work};
 
@@ -66,7 +66,7 @@ fn compare(bench: &Bench, name: &str, world: &str, stencil_slip: Option<f64>) ->
 }
 
 /// The quickest of the peers that take any table, on the `scenario` that was swept last.
-pub fn best_general_peer(bench: &Bench, scenario: &str) -> anyhow::Result<Report> {
+pub fn best_general_peer(bench: &Bench, scenario: &str) -> anyhow::Result<PeerReport> {
     let gridlab = &bench.gridlab;
     ensure!(gridlab.total("runs.csv", "error_bound")? <= TOLERANCE, "the tolerance was not proven");
     gridlab.run(&["export", "case.toml"])?;
@@ -79,7 +79,7 @@ pub fn best_general_peer(bench: &Bench, scenario: &str) -> anyhow::Result<Report
     agreeing(Peers::install()?.run("planners.py", &job)?)
 }
 
-fn agreeing(report: Report) -> anyhow::Result<Report> {
+fn agreeing(report: PeerReport) -> anyhow::Result<PeerReport> {
     // Both sides may be off by the tolerance.
     let difference = report.number("difference")?;
     ensure!(difference <= 2.0 * TOLERANCE, "{} differs by {difference}", report.peer());

@@ -4,7 +4,7 @@ use anyhow::ensure;
 use gridworld_core::World;
 use serde_json::{Value, json};
 
-use super::peers::{Peers, Report};
+use super::peers::{PeerReport, Peers};
 use super::timer::{Bench, duration, header, ratio, row};
 use super::work;
 use crate::gridlab::Gridlab;
@@ -53,7 +53,12 @@ pub fn against_stencil(bench: &Bench) -> anyhow::Result<()> {
 }
 
 /// Runs the stencil on the `scenario` that was swept last, adding the world to a `job` that says when to stop.
-pub fn run_stencil(gridlab: &Gridlab, scenario: &str, slip: f64, mut job: Value) -> anyhow::Result<Report> {
+pub fn run_stencil(
+    gridlab: &Gridlab,
+    scenario: &str,
+    slip: f64,
+    mut job: Value,
+) -> anyhow::Result<PeerReport> {
     let world = World::from_toml(scenario)?;
     let table = world.table();
     // In the stencil's worlds, the reward depends only on the cell that a move ends in.

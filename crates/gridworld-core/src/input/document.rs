@@ -13,12 +13,12 @@ use super::text::read_text;
 use super::{path, syntax};
 
 #[derive(Clone, Debug)]
-struct Source {
+struct SourceText {
     name: String,
     text: String,
 }
 
-impl Source {
+impl SourceText {
     fn error(&self, fault: Fault, span: Range<usize>) -> Error {
         fault.at(Location::of_span(&self.name, &self.text, span)).into()
     }
@@ -33,7 +33,7 @@ impl Source {
 pub struct Document {
     /// The top-level table.
     pub root: Node,
-    sources: Vec<Source>,
+    sources: Vec<SourceText>,
 }
 
 impl Document {
@@ -41,15 +41,15 @@ impl Document {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
         let text = read_text(path).map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
-        Self::from_source(Source { name, text })
+        Self::from_source(SourceText { name, text })
     }
 
     /// Parses `text`, which errors will call `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        Self::from_source(Source { name: name.to_owned(), text: text.to_owned() })
+        Self::from_source(SourceText { name: name.to_owned(), text: text.to_owned() })
     }
 
-    fn from_source(source: Source) -> Result<Self, Error> {
+    fn from_source(source: SourceText) -> Result<Self, Error> {
         let table = syntax::parse(&source.text).map_err(|why| source.refuse(why))?;
         let root = Node::from_table(&table, 0..0, 0).map_err(|why| source.refuse(why))?;
         drop(table);
@@ -62,7 +62,7 @@ impl Document {
                              quotes of an odd key, as in 'tiles.\".\".reward=1' or 'tiles.\"\\\"\".reward=1'";
         /// Each try reads the path again, and no key that someone types has this many `=`.
         const MOST_TRIES: usize = 32;
-        let source = Source { name: name.to_owned(), text: assignment.to_owned() };
+        let source = SourceText { name: name.to_owned(), text: assignment.to_owned() };
         // A key may hold `=`, so the path ends at the first one that follows a whole path.
         let mut ends = assignment.match_indices('=').take(MOST_TRIES).map(|(at, _)| at);
         let (path, key_end) = ends

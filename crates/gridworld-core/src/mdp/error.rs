@@ -6,7 +6,7 @@ use super::action::MAX_ACTIONS;
 use crate::input::printable;
 use crate::limits;
 
-/// Why a [`TableBuilder`](crate::TableBuilder) refuses its input. Actions are given by name where they have one.
+/// Why a [`TableBuilder`](crate::TableBuilder) refuses its input. Most give an action by its name.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
 #[non_exhaustive]

@@ -8,9 +8,9 @@ use super::bound::{Extent, Length, ResidualBound};
 use super::model::Model;
 use super::rewards::{largest_reward, mean_reward};
 use super::solution::{Finite, Solution, Status};
-use super::stencil::{PerAction, Pick, Preferences, Reach, Stencil, Totals};
+use super::stencil::{Iterates, PerAction, Preferences, Reach, Reduction, Stencil};
 use super::ties::greedy;
-use crate::PartialRun;
+use crate::progress::PartialRun;
 
 /// States times the counts that are totalled in one pass: a gigabyte. More endings take more passes.
 const COUNTED_TOGETHER: usize = 1 << 26;
@@ -135,28 +135,29 @@ impl<'i> Induction<'i> {
         stencil: &mut Stencil<'_>,
         steps: u64,
         counts: &[Count],
-    ) -> (Totals<'i>, f64, Vec<f64>) {
+    ) -> (Iterates<'i>, f64, Vec<f64>) {
         let table = self.table;
         let gains: Vec<_> =
             counts.iter().map(|count| PerAction::of_outcomes(table, |o| count.gain(o))).collect();
-        let mut totals: Vec<_> = gains.iter().map(|gains| Totals::new(table, gains, 1.0, |_| 0.0)).collect();
-        let mut values = Totals::new(table, self.rewards, table.gamma(), |_| 0.0);
+        let mut totals: Vec<_> =
+            gains.iter().map(|gains| Iterates::new(table, gains, 1.0, |_| 0.0)).collect();
+        let mut values = Iterates::new(table, self.rewards, table.gamma(), |_| 0.0);
         let (mut chosen, mut largest_value) = (stencil.blank_sets(), 0.0f64);
         for step in (0..steps).rev() {
             let reached = self.reach.after(step);
             let sweep = match (&self.chances, &self.preferences) {
-                (Some(chances), _) => stencil.sweep(&mut values, Pick::Mean(chances)),
-                (None, None) => stencil.sweep(&mut values, Pick::Best),
+                (Some(chances), _) => stencil.sweep(&mut values, Reduction::Mean(chances)),
+                (None, None) => stencil.sweep(&mut values, Reduction::Best),
                 (None, Some(preferences)) => {
-                    let sweep = stencil.sweep(&mut values, Pick::BestWithTies(&mut chosen));
+                    let sweep = stencil.sweep(&mut values, Reduction::BestWithTies(&mut chosen));
                     preferences.break_ties(reached.clone(), &mut chosen);
                     sweep
                 }
             };
             largest_value = largest_value.max(sweep.size);
             for totals in &mut totals {
-                let pick = self.chances.as_ref().map_or(Pick::Chosen(&chosen), Pick::Mean);
-                stencil.sweep_among(reached.clone(), totals, pick);
+                let reduction = self.chances.as_ref().map_or(Reduction::Chosen(&chosen), Reduction::Mean);
+                stencil.sweep_among(reached.clone(), totals, reduction);
             }
             self.report_step();
         }
@@ -165,9 +166,9 @@ impl<'i> Induction<'i> {
 
     /// The most that can be earned from the start in `steps` steps.
     fn optimal_value(&mut self, stencil: &mut Stencil<'_>, steps: u64) -> f64 {
-        let mut values = Totals::new(self.table, self.rewards, self.table.gamma(), |_| 0.0);
+        let mut values = Iterates::new(self.table, self.rewards, self.table.gamma(), |_| 0.0);
         for step in (0..steps).rev() {
-            stencil.sweep_among(self.reach.after(step), &mut values, Pick::Best);
+            stencil.sweep_among(self.reach.after(step), &mut values, Reduction::Best);
             self.report_step();
         }
         self.table.at_start(values.latest()).expect("only a world with a start is assessed")

@@ -5,11 +5,11 @@
 use fearless_simd::prelude::*;
 use gridworld_core::{MAX_ACTIONS, Table};
 
+use super::iterates::Padded;
 use super::per_action::{PerAction, StripNumbers};
-use super::pick::{Pick, StripPick};
-use super::program::{DENSE, Form, Program, Read, Term};
+use super::program::{DENSE, OperandRead, Program, StripForm, Term};
+use super::reduction::{Reduction, StripReduction};
 use super::strip::{Mask, MaskBytes, STRIP, lanes_of};
-use super::totals::Padded;
 use super::vectors::{Span, Vectors, each};
 use crate::plan::stopping::SweepSummary;
 
@@ -19,7 +19,7 @@ const WIDE: usize = 8;
 
 /// What one sweep reads.
 #[derive(Clone, Copy)]
-pub(super) struct Job<'j> {
+pub(super) struct SweepInput<'j> {
     pub table: &'j Table,
     pub program: &'j Program,
     pub gains: &'j PerAction,
@@ -40,20 +40,30 @@ pub(super) struct Share<'s> {
 }
 
 #[inline(always)]
-pub(super) fn sweep<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, pick: Pick<'_>) -> SweepSummary {
-    // Each arm gets its own copy of the loops, with the tests of the pick folded away.
-    match pick {
-        Pick::Best => sweep_picking(simd, job, share, Pick::Best),
-        Pick::BestWithTies(ties) => sweep_picking(simd, job, share, Pick::BestWithTies(ties)),
-        Pick::Chosen(chosen) => sweep_picking(simd, job, share, Pick::Chosen(chosen)),
-        Pick::Mean(chances) => sweep_picking(simd, job, share, Pick::Mean(chances)),
+pub(super) fn sweep<S: Simd>(
+    simd: S,
+    input: SweepInput<'_>,
+    share: Share<'_>,
+    reduction: Reduction<'_>,
+) -> SweepSummary {
+    // Each arm gets its own copy of the loops, with the tests of the reduction folded away.
+    match reduction {
+        Reduction::Best => sweep_reducing(simd, input, share, Reduction::Best),
+        Reduction::BestWithTies(ties) => sweep_reducing(simd, input, share, Reduction::BestWithTies(ties)),
+        Reduction::Chosen(chosen) => sweep_reducing(simd, input, share, Reduction::Chosen(chosen)),
+        Reduction::Mean(chances) => sweep_reducing(simd, input, share, Reduction::Mean(chances)),
     }
 }
 
 #[inline(always)]
-fn sweep_picking<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, mut pick: Pick<'_>) -> SweepSummary {
+fn sweep_reducing<S: Simd>(
+    simd: S,
+    input: SweepInput<'_>,
+    share: Share<'_>,
+    mut reduction: Reduction<'_>,
+) -> SweepSummary {
     let Share { first_strip, after, operands } = share;
-    let (Job { program, discount, before, .. }, actions) = (job, job.table.actions().len());
+    let (SweepInput { program, discount, before, .. }, actions) = (input, input.table.actions().len());
     let (strips, zero) = (&program.strips[first_strip..][..after.len()], S::f64s::splat(simd, 0.0));
     let mut extremes = Extremes::<S> { change: zero, size: zero };
     // Made on first use: clearing it takes longer than sweeping a small dense world.
@@ -63,8 +73,8 @@ fn sweep_picking<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, mut pick: Pic
         ($nth:ident, $actions:expr) => {
             StripBackup {
                 swept: &strips[$nth].swept,
-                gains: job.gains.in_strip(first_strip + $nth),
-                pick: pick.in_strip(first_strip + $nth, $nth, $actions),
+                gains: input.gains.in_strip(first_strip + $nth),
+                reduction: reduction.in_strip(first_strip + $nth, $nth, $actions),
                 before: before.window(first_strip + $nth, 0),
                 after: &mut after[$nth],
             }
@@ -72,16 +82,18 @@ fn sweep_picking<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, mut pick: Pic
     }
     while let Some(mut nth) = order.next() {
         match strips[nth].form {
-            Form::Idle => {}
-            form @ Form::Dense { matrix } => {
+            StripForm::Idle => {}
+            form @ StripForm::Dense { matrix } => {
                 let (matrix, blank) = (&program.matrices[matrix as usize], [zero; DENSE]);
-                let weights = each!([blank; DENSE], a => each!(blank, o => S::f64s::splat(simd, discount * matrix[a][o])));
+                let weights = each!([blank; DENSE], action => {
+                    each!(blank, operand => S::f64s::splat(simd, discount * matrix[action][operand]))
+                });
                 let has_diagonal = (0..DENSE).any(|action| matrix[action][action] != 0.0);
                 // The weights stay in their registers for as long as the strips share them.
                 loop {
                     backup_of!(nth, DENSE).dense(
                         simd,
-                        job,
+                        input,
                         first_strip + nth,
                         (&weights, has_diagonal),
                         &mut extremes,
@@ -95,7 +107,7 @@ fn sweep_picking<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, mut pick: Pic
                 #[expect(clippy::unnecessary_lazy_evaluations, reason = "the array is 8 KB")]
                 let q_values = q_values.get_or_insert_with(|| [[zero; WIDE]; MAX_ACTIONS]);
                 for span in Span::<S, WIDE>::all(simd) {
-                    read_operands(span, job, strip, operands);
+                    read_operands(span, input, strip, operands);
                     let gains = backup.gains;
                     backup.finish(
                         span,
@@ -104,7 +116,7 @@ fn sweep_picking<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, mut pick: Pic
                         #[inline(always)]
                         |action| {
                             let gain = span.look_up(gains, action, action + 1);
-                            if let Form::Sparse { first_list } = form {
+                            if let StripForm::Sparse { first_list } = form {
                                 return add_terms(
                                     span,
                                     gain,
@@ -114,7 +126,7 @@ fn sweep_picking<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, mut pick: Pic
                                 );
                             }
                             let states = Mask::MAX >> (STRIP - Span::<S, WIDE>::STATES) << span.lane;
-                            let onward = span.load(&onward_values(job, strip, states, action));
+                            let onward = span.load(&onward_values(input, strip, states, action));
                             each!(gain, v => gain[v] + onward[v])
                         },
                     );
@@ -134,7 +146,7 @@ struct Extremes<S: Simd> {
 struct StripBackup<'b> {
     swept: &'b MaskBytes,
     gains: StripNumbers<'b>,
-    pick: StripPick<'b>,
+    reduction: StripReduction<'b>,
     before: &'b [f64; STRIP],
     after: &'b mut [f64; STRIP],
 }
@@ -144,14 +156,15 @@ impl StripBackup<'_> {
     fn dense<S: Simd>(
         mut self,
         simd: S,
-        job: Job<'_>,
+        input: SweepInput<'_>,
         strip: usize,
         (weights, has_diagonal): (&[Vectors<S, DENSE>; DENSE], bool),
         extremes: &mut Extremes<S>,
     ) {
-        let reads: &[Read; DENSE] = job.program.reads[strip].try_into().expect("one read for each operand");
+        let reads: &[OperandRead; DENSE] =
+            input.program.reads[strip].try_into().expect("one read for each operand");
         let windows =
-            each!([self.before; DENSE], o => job.before.window(strip, reads[o].target.from(0) as i32));
+            each!([self.before; DENSE], o => input.before.window(strip, reads[o].target.from(0) as i32));
         for span in Span::<S, 1>::all(simd) {
             let here = span.load(self.before);
             let operands =
@@ -187,8 +200,8 @@ impl StripBackup<'_> {
         action_value: impl Fn(usize) -> Vectors<S, N>,
     ) {
         let before = span.load(self.before);
-        let values = self.pick.values(span, (self.gains, before), q_values, action_value);
-        if !matches!(self.pick, StripPick::Chosen(_)) {
+        let values = self.reduction.values(span, (self.gains, before), q_values, action_value);
+        if !matches!(self.reduction, StripReduction::Chosen(_)) {
             let changes =
                 span.select(self.swept, each!(values, v => (values[v] - before[v]).abs()), span.splat(0.0));
             let sizes = span.select(self.swept, each!(values, v => values[v].abs()), span.splat(0.0));
@@ -202,19 +215,24 @@ impl StripBackup<'_> {
 }
 
 #[inline(always)]
-fn read_operands<S: Simd>(span: Span<S, WIDE>, job: Job<'_>, strip: usize, operands: &mut [Operand]) {
-    let here = span.load(job.before.window(strip, 0));
-    let mut reads = job.program.reads[strip].iter();
+fn read_operands<S: Simd>(
+    span: Span<S, WIDE>,
+    input: SweepInput<'_>,
+    strip: usize,
+    operands: &mut [Operand],
+) {
+    let here = span.load(input.before.window(strip, 0));
+    let mut reads = input.program.reads[strip].iter();
     for stored in operands {
         let mut operand = here;
         loop {
             let Some(read) = reads.next() else { return };
             operand = match read.target.offset() {
                 Some(offset) => {
-                    span.select(&read.states, span.load(job.before.window(strip, offset)), operand)
+                    span.select(&read.states, span.load(input.before.window(strip, offset)), operand)
                 }
                 None => {
-                    span.select(&read.states, span.splat(job.before.nodes()[read.target.from(0)]), operand)
+                    span.select(&read.states, span.splat(input.before.nodes()[read.target.from(0)]), operand)
                 }
             };
             if read.is_last {
@@ -248,12 +266,12 @@ fn add_terms<S: Simd>(
 
 /// The discounted value that follows `action` in some `states` of a strip, one by one.
 #[inline(never)]
-fn onward_values(job: Job<'_>, strip: usize, states: Mask, action: usize) -> [f64; STRIP] {
-    let (mut onward, values) = ([0.0; STRIP], job.before.nodes());
-    for lane in lanes_of(states & Mask::from_le_bytes(job.program.strips[strip].swept)) {
+fn onward_values(input: SweepInput<'_>, strip: usize, states: Mask, action: usize) -> [f64; STRIP] {
+    let (mut onward, values) = ([0.0; STRIP], input.before.nodes());
+    for lane in lanes_of(states & Mask::from_le_bytes(input.program.strips[strip].swept)) {
         let state = strip * STRIP + lane;
-        let going_on = job.table.row(state).outcomes(action).iter().filter(|outcome| !outcome.ends());
-        onward[lane] = job.discount * going_on.map(|o| o.probability * values[o.next(state)]).sum::<f64>();
+        let going_on = input.table.row(state).outcomes(action).iter().filter(|outcome| !outcome.ends());
+        onward[lane] = input.discount * going_on.map(|o| o.probability * values[o.next(state)]).sum::<f64>();
     }
     onward
 }

@@ -5,13 +5,13 @@ use std::ops::Range;
 use gridworld_core::{Outcome, Policy, Table};
 use rustc_hash::FxHashMap;
 
-use super::strip::{LINE, Line, STRIP, strips};
+use super::strip::{CacheLine, LINE, STRIP, strips};
 
 /// A number for each state and action. Alike runs of states share their storage, which keeps it in cache.
 pub(in crate::plan) struct PerAction {
     /// For each run of [`LINE`] states, where its lines start: there is one for each action.
     starts: Vec<[u32; STRIP / LINE]>,
-    lines: Vec<Line>,
+    lines: Vec<CacheLine>,
 }
 
 impl PerAction {
@@ -53,7 +53,8 @@ impl PerAction {
             let classes = classes.map(|class| if class == IDLE { filler } else { class });
             *known.entry(classes).or_insert_with(|| {
                 let number = |class, action| if class == IDLE { 0.0 } else { number(class as usize, action) };
-                lines.extend((0..actions).map(|action| Line(classes.map(|class| number(class, action)))));
+                lines
+                    .extend((0..actions).map(|action| CacheLine(classes.map(|class| number(class, action)))));
                 (lines.len() - actions) as u32
             })
         };
@@ -78,13 +79,13 @@ impl PerAction {
 #[derive(Clone, Copy)]
 pub(super) struct StripNumbers<'n> {
     starts: &'n [u32; STRIP / LINE],
-    lines: &'n [Line],
+    lines: &'n [CacheLine],
 }
 
 impl<'n> StripNumbers<'n> {
     /// The lines of the first `actions` actions, for the run of states that holds `lane`.
     #[inline(always)]
-    pub fn lines(self, lane: usize, actions: usize) -> &'n [Line] {
+    pub fn lines(self, lane: usize, actions: usize) -> &'n [CacheLine] {
         let start = self.starts[lane / LINE] as usize;
         &self.lines[start..start + actions]
     }

@@ -58,7 +58,7 @@ impl Preferences {
     fn break_ties_among(&self, actions: usize, strips: Range<usize>, ties: &mut [MaskBytes]) {
         for strip in strips {
             let ties = &mut ties[strip * actions..][..actions];
-            // The favourite beats every other and is never dropped, so dropping the others early changes nothing.
+            // The favourite beats every other and is never dropped, so the order of dropping is free.
             for action in 0..actions {
                 let defeats = &self.defeats[(strip * actions + action) * actions..][..actions];
                 let beaten = ties

@@ -1,9 +1,9 @@
 //! For each strip, which values it reads and how it sums them.
 //!
 //! An *operand* is the value after one way that a step can go, such as "the move made was up". It starts as
-//! each state's own value, which is right for those that the move leaves in place, and [`Read`]s fill in the
-//! others. An action's value is then its gain plus a few [`Term`]s, each a multiple of an operand. Actions that
-//! can slip into the same move share its operand.
+//! each state's own value, which is right for those that the move leaves in place, and [`OperandRead`]s fill
+//! in the others. An action's value is then its gain plus a few [`Term`]s, each a multiple of an operand.
+//! Actions that can slip into the same move share its operand.
 
 use gridworld_core::{Table, Target};
 
@@ -13,7 +13,7 @@ use crate::csr::Csr;
 
 /// Copies the values at a target into an operand, for some states.
 #[derive(Clone, Copy)]
-pub(super) struct Read {
+pub(super) struct OperandRead {
     pub target: Target,
     pub states: MaskBytes,
     /// Whether the next read is for the next operand.
@@ -29,7 +29,8 @@ pub(super) struct Term {
     pub states: Option<MaskBytes>,
 }
 
-/// The actions and the operands of a [`Form::Dense`] strip. Its weights then fill half the vector registers.
+/// The actions and the operands of a [`StripForm::Dense`] strip. Its weights then fill half the registers of
+/// AVX-512.
 pub(super) const DENSE: usize = 4;
 
 /// The probability of each operand under each action.
@@ -37,7 +38,7 @@ pub(super) type Matrix = [[f64; DENSE]; DENSE];
 
 /// How a strip is backed up.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Form {
+pub(super) enum StripForm {
     /// No state is swept.
     Idle,
     /// From its reads, and the lists in [`Program::terms`] from this one on.
@@ -53,13 +54,13 @@ pub(super) enum Form {
 pub(super) struct Strip {
     /// The states whose values change.
     pub swept: MaskBytes,
-    pub form: Form,
+    pub form: StripForm,
 }
 
 pub(super) struct Program {
     pub strips: Vec<Strip>,
     /// By strip.
-    pub reads: Csr<Read>,
+    pub reads: Csr<OperandRead>,
     /// A list for each action. Strips in a run with the same terms share them, here and in `matrices`.
     pub terms: Csr<Term>,
     pub matrices: Vec<Matrix>,
@@ -83,7 +84,7 @@ impl Program {
             let may_be_dense = actions == DENSE
                 && !(any_infinite && lanes_of(swept).any(|lane| nears_infinity(states.start + lane)));
             let merged = compiler.merge(states.start, swept);
-            let otherwise = if swept == 0 { Form::Idle } else { Form::Irregular };
+            let otherwise = if swept == 0 { StripForm::Idle } else { StripForm::Irregular };
             let form = merged.map_or(otherwise, |merged| program.add(merged, swept, actions, may_be_dense));
             program.reads.close();
             program.strips.push(Strip { swept: swept.to_le_bytes(), form });
@@ -91,20 +92,26 @@ impl Program {
         program
     }
 
-    fn add(&mut self, (reads, terms): Merged<'_>, swept: Mask, actions: usize, may_be_dense: bool) -> Form {
+    fn add(
+        &mut self,
+        (reads, terms): Merged<'_>,
+        swept: Mask,
+        actions: usize,
+        may_be_dense: bool,
+    ) -> StripForm {
         // An offset of 0 for no state, for an operand that needs no read.
-        const IDLE: Read = Read { target: Target::HERE, states: [0; _], is_last: true };
+        const IDLE: OperandRead = OperandRead { target: Target::HERE, states: [0; _], is_last: true };
         let first_read = self.reads.items.len();
         let by_operand = reads.chunk_by(|a, b| a.0.0 == b.0.0);
         for reads in by_operand.clone() {
             let elsewhere = reads.iter().filter(|((_, target), _)| *target != Target::HERE);
-            let mut reads = elsewhere.map(|&((_, target), states)| Read {
+            let mut reads = elsewhere.map(|&((_, target), states)| OperandRead {
                 target,
                 states: states.to_le_bytes(),
                 is_last: false,
             });
             let last = reads.next_back().unwrap_or(IDLE);
-            self.reads.items.extend(reads.chain([Read { is_last: true, ..last }]));
+            self.reads.items.extend(reads.chain([OperandRead { is_last: true, ..last }]));
         }
         let operands: Vec<_> = by_operand.map(|reads| reads[0].0.0).collect();
         let term = |&((_, operand, probability), states): &(TermKey, Mask)| Term {
@@ -114,7 +121,7 @@ impl Program {
         };
         let by_action = terms.chunk_by(|a, b| a.0.0 == b.0.0).map(|terms| terms.iter().map(term));
 
-        let is_plain = |read: &Read| read.is_last && read.target.offset().is_some();
+        let is_plain = |read: &OperandRead| read.is_last && read.target.offset().is_some();
         let is_small = operands.len() <= DENSE && self.reads.items[first_read..].iter().all(is_plain);
         if may_be_dense && is_small && terms.iter().all(|&(_, states)| states == swept) {
             self.reads.items.resize(first_read + DENSE, IDLE);
@@ -132,7 +139,7 @@ impl Program {
             if self.matrices.last() != Some(&matrix) {
                 self.matrices.push(matrix);
             }
-            return Form::Dense { matrix: self.matrices.len() as u32 - 1 };
+            return StripForm::Dense { matrix: self.matrices.len() as u32 - 1 };
         }
 
         self.operands = self.operands.max(operands.len());
@@ -148,6 +155,6 @@ impl Program {
         if !is_repeat {
             by_action.for_each(|terms| self.terms.push(terms));
         }
-        Form::Sparse { first_list: (self.terms.len() - actions) as u32 }
+        StripForm::Sparse { first_list: (self.terms.len() - actions) as u32 }
     }
 }

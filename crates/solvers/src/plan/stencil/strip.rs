@@ -33,4 +33,4 @@ pub(super) const LINE: usize = 8;
 /// A number for each of [`LINE`] consecutive states, aligned so that one load fetches them.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub(super) struct Line(pub [f64; LINE]);
+pub(super) struct CacheLine(pub [f64; LINE]);

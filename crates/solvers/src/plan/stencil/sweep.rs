@@ -5,13 +5,14 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd};
 use gridworld_core::Table;
 
-use super::kernel::{self, Job, Operand, Share};
-use super::pick::Pick;
+use super::iterates::Iterates;
+use super::kernel::{self, Operand, Share, SweepInput};
 use super::program::Program;
+use super::reduction::Reduction;
 use super::strip::{MaskBytes, STRIP};
-use super::totals::Totals;
 use crate::plan::stopping::SweepSummary;
-use crate::{Progress, simd};
+use crate::progress::Progress;
+use crate::simd;
 
 /// A thread's share of a sweep takes some microseconds at this size, which is what handing it over costs.
 const STRIPS_PER_THREAD: usize = 128;
@@ -55,30 +56,30 @@ impl<'t> Stencil<'t> {
     }
 
     /// Backs up every state from the latest `totals`.
-    pub fn sweep(&mut self, totals: &mut Totals<'_>, pick: Pick<'_>) -> SweepSummary {
-        self.sweep_among(0..self.table.states(), totals, pick)
+    pub fn sweep(&mut self, totals: &mut Iterates<'_>, reduction: Reduction<'_>) -> SweepSummary {
+        self.sweep_among(0..self.table.states(), totals, reduction)
     }
 
     /// Backs up at least `states`. The totals of the others may then be out of date.
     pub fn sweep_among(
         &mut self,
         states: Range<usize>,
-        totals: &mut Totals<'_>,
-        pick: Pick<'_>,
+        totals: &mut Iterates<'_>,
+        reduction: Reduction<'_>,
     ) -> SweepSummary {
         let strips = states.start / STRIP..states.end.div_ceil(STRIP);
         std::mem::swap(&mut totals.latest, &mut totals.previous);
         // Turning round after each sweep starts the next on what is still in the cache.
         totals.backwards = !totals.backwards;
         let (table, program, before) = (self.table, &self.program, &totals.previous);
-        let job = Job { table, program, gains: totals.gains, discount: totals.discount, before };
+        let input = SweepInput { table, program, gains: totals.gains, discount: totals.discount, before };
         let after = &mut totals.latest.nodes_mut().as_chunks_mut().0[strips.clone()];
-        let (_, pick) = pick.split_at(strips.start * table.actions().len());
+        let (_, reduction) = reduction.split_at(strips.start * table.actions().len());
         let threads = (strips.len() / STRIPS_PER_THREAD).clamp(1, self.operands.len());
-        let sweep = Schedule { level: self.level, job, backwards: totals.backwards }.divide(
+        let sweep = WorkOrder { level: self.level, input, backwards: totals.backwards }.divide(
             strips.start,
             after,
-            pick,
+            reduction,
             &mut self.operands[..threads],
         );
         totals.latest.average_chance_nodes(table);
@@ -96,36 +97,36 @@ impl<'t> Stencil<'t> {
 
 /// The order of the work in one sweep, which has no effect on its result.
 #[derive(Clone, Copy)]
-struct Schedule<'j> {
+struct WorkOrder<'j> {
     level: Level,
-    job: Job<'j>,
+    input: SweepInput<'j>,
     backwards: bool,
 }
 
-impl Schedule<'_> {
+impl WorkOrder<'_> {
     /// Gives each thread an equal share, the same in every sweep so that it stays in one cache, and takes that
     /// block by block.
     fn divide(
         self,
         first_strip: usize,
         after: &mut [[f64; STRIP]],
-        pick: Pick<'_>,
+        reduction: Reduction<'_>,
         threads: &mut [Vec<Operand>],
     ) -> SweepSummary {
         let half = threads.len() / 2;
         if half == 0 && after.len() <= STRIPS_PER_BLOCK {
             return dispatch(
                 self.level,
-                self.job,
+                self.input,
                 Share { first_strip, after, operands: &mut threads[0] },
-                pick,
+                reduction,
             );
         }
         let strips = if half == 0 { after.len() / 2 } else { after.len() * half / threads.len() };
-        let (after, picks) =
-            (after.split_at_mut(strips), pick.split_at(strips * self.job.table.actions().len()));
-        let low = |threads: &mut _| self.divide(first_strip, after.0, picks.0, threads);
-        let high = |threads: &mut _| self.divide(first_strip + strips, after.1, picks.1, threads);
+        let (after, reductions) =
+            (after.split_at_mut(strips), reduction.split_at(strips * self.input.table.actions().len()));
+        let low = |threads: &mut _| self.divide(first_strip, after.0, reductions.0, threads);
+        let high = |threads: &mut _| self.divide(first_strip + strips, after.1, reductions.1, threads);
         let (one, other) = match threads.split_at_mut(half) {
             ([], alone) if self.backwards => (high(alone), low(alone)),
             ([], alone) => (low(alone), high(alone)),
@@ -136,19 +137,24 @@ impl Schedule<'_> {
 }
 
 /// On x86-64 the kernel is compiled for AVX-512, AVX2 and the baseline only.
-fn dispatch(level: Level, job: Job<'_>, share: Share<'_>, pick: Pick<'_>) -> SweepSummary {
-    fn compiled_for<S: Simd>(simd: S, job: Job<'_>, share: Share<'_>, pick: Pick<'_>) -> SweepSummary {
+fn dispatch(level: Level, input: SweepInput<'_>, share: Share<'_>, reduction: Reduction<'_>) -> SweepSummary {
+    fn compiled_for<S: Simd>(
+        simd: S,
+        input: SweepInput<'_>,
+        share: Share<'_>,
+        reduction: Reduction<'_>,
+    ) -> SweepSummary {
         simd.vectorize(
             #[inline(always)]
-            move || kernel::sweep(simd, job, share, pick),
+            move || kernel::sweep(simd, input, share, reduction),
         )
     }
     #[cfg(target_arch = "x86_64")]
     match (level.as_avx512(), level.as_avx2()) {
-        (Some(simd), _) => compiled_for(simd, job, share, pick),
-        (_, Some(simd)) => compiled_for(simd, job, share, pick),
-        _ => compiled_for(level.as_sse2().expect("x86-64 has SSE2"), job, share, pick),
+        (Some(simd), _) => compiled_for(simd, input, share, reduction),
+        (_, Some(simd)) => compiled_for(simd, input, share, reduction),
+        _ => compiled_for(level.as_sse2().expect("x86-64 has SSE2"), input, share, reduction),
     }
     #[cfg(not(target_arch = "x86_64"))]
-    fearless_simd::dispatch!(level, simd => compiled_for(simd, job, share, pick))
+    fearless_simd::dispatch!(level, simd => compiled_for(simd, input, share, reduction))
 }

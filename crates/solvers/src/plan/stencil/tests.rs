@@ -3,13 +3,13 @@
 use fearless_simd::Level;
 use gridworld_core::{Table, World};
 
+use super::iterates::Iterates;
 use super::per_action::PerAction;
-use super::pick::Pick;
-use super::program::{Form, Program};
+use super::program::{Program, StripForm};
+use super::reduction::Reduction;
 use super::sweep::Stencil;
-use super::totals::Totals;
-use crate::Progress;
 use crate::plan::rewards::mean_reward;
+use crate::progress::Progress;
 
 fn cluttered(size: usize, hazards: f64, rules: &str) -> Table {
     let generator = format!("{{ kind = 'cluttered', size = {size}, hazards = {hazards} }}");
@@ -21,11 +21,11 @@ fn cluttered(size: usize, hazards: f64, rules: &str) -> Table {
 /// How many strips are dense, sparse and irregular.
 fn forms(table: &Table) -> [usize; 3] {
     let strips = Program::new(table, |_| false).strips;
-    let count = |test: fn(Form) -> bool| strips.iter().filter(|strip| test(strip.form)).count();
+    let count = |test: fn(StripForm) -> bool| strips.iter().filter(|strip| test(strip.form)).count();
     [
-        count(|form| matches!(form, Form::Dense { .. })),
-        count(|form| matches!(form, Form::Sparse { .. })),
-        count(|form| form == Form::Irregular),
+        count(|form| matches!(form, StripForm::Dense { .. })),
+        count(|form| matches!(form, StripForm::Sparse { .. })),
+        count(|form| form == StripForm::Irregular),
     ]
 }
 
@@ -40,7 +40,7 @@ fn ordinary_grids_are_swept_as_vectors() {
     }
 }
 
-/// The bits of some sweeps with each pick.
+/// The bits of some sweeps with each reduction.
 fn swept(table: &Table, level: Level, threads: usize) -> Vec<u64> {
     let (rewards, chances) =
         (PerAction::of_outcomes(table, mean_reward), PerAction::of_policy(table, &table.uniform_policy()));
@@ -48,14 +48,14 @@ fn swept(table: &Table, level: Level, threads: usize) -> Vec<u64> {
         let progress = Progress::default();
         let mut stencil = Stencil::new(table, &progress, |_| false);
         stencil.level = level;
-        let (mut totals, mut ties) = (Totals::new(table, &rewards, 0.9, |_| 0.0), stencil.blank_sets());
+        let (mut totals, mut ties) = (Iterates::new(table, &rewards, 0.9, |_| 0.0), stencil.blank_sets());
         let mut figures = Vec::new();
         for _ in 0..5 {
             let sweeps = [
-                stencil.sweep(&mut totals, Pick::Best),
-                stencil.sweep(&mut totals, Pick::BestWithTies(&mut ties)),
-                stencil.sweep(&mut totals, Pick::Chosen(&ties)),
-                stencil.sweep(&mut totals, Pick::Mean(&chances)),
+                stencil.sweep(&mut totals, Reduction::Best),
+                stencil.sweep(&mut totals, Reduction::BestWithTies(&mut ties)),
+                stencil.sweep(&mut totals, Reduction::Chosen(&ties)),
+                stencil.sweep(&mut totals, Reduction::Mean(&chances)),
             ];
             figures.extend(sweeps.iter().flat_map(|sweep| [sweep.change, sweep.size]));
         }
@@ -68,7 +68,8 @@ fn swept(table: &Table, level: Level, threads: usize) -> Vec<u64> {
 fn every_level_and_number_of_threads_gives_the_same_bits() {
     let landings: Vec<String> = (0..30).map(|column| format!("[70, {}]", 2 * column + 1)).collect();
     let rules = format!(
-        "tiles.X.jump = '.'\ntiles.J = {{ jump = 'a', at = [[9, 9], [99, 9]] }}\ntiles.K = {{ jump = 'S', at = [[9, 11]] }}\n\
+        "tiles.X.jump = '.'\ntiles.J = {{ jump = 'a', at = [[9, 9], [99, 9]] }}\n\
+         tiles.K = {{ jump = 'S', at = [[9, 11]] }}\n\
          tiles.a.at = [{}]",
         landings.join(", ")
     );

@@ -59,7 +59,9 @@ impl<S: Simd, const N: usize> Span<S, N> {
     /// This span's part of a number for each state of the strip.
     #[inline(always)]
     pub fn load(self, numbers: &[f64; STRIP]) -> Vectors<S, N> {
-        each!(self.splat(0.0), v => S::f64s::from_slice(self.simd, &numbers[self.lane + v * Self::LANES..][..Self::LANES]))
+        each!(self.splat(0.0), v => {
+            S::f64s::from_slice(self.simd, &numbers[self.lane + v * Self::LANES..][..Self::LANES])
+        })
     }
 
     #[inline(always)]

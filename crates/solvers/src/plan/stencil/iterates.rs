@@ -3,7 +3,7 @@
 use gridworld_core::Table;
 
 use super::per_action::PerAction;
-use super::strip::{LINE, Line, STRIP};
+use super::strip::{CacheLine, LINE, STRIP};
 use crate::plan::rounding::mean;
 
 /// A value for each node, between margins of zeros. Reading a strip at an offset that suits some of its states
@@ -18,7 +18,7 @@ pub(super) struct Padded {
 impl Padded {
     fn new(nodes: usize, value: impl Fn(usize) -> f64) -> Self {
         let mut numbers = vec![0.0; nodes + 2 * STRIP + LINE];
-        let origin = STRIP + numbers.as_ptr().align_offset(align_of::<Line>()).min(LINE);
+        let origin = STRIP + numbers.as_ptr().align_offset(align_of::<CacheLine>()).min(LINE);
         numbers[origin..][..nodes].iter_mut().enumerate().for_each(|(node, number)| *number = value(node));
         Self { numbers, origin }
     }
@@ -48,8 +48,8 @@ impl Padded {
     }
 }
 
-/// Each state's expected total of something that steps gain, such as reward, over the sweeps made so far.
-pub(in crate::plan) struct Totals<'g> {
+/// The last two iterates of each state's expected total of something that steps gain, such as reward.
+pub(in crate::plan) struct Iterates<'g> {
     pub(super) gains: &'g PerAction,
     pub(super) discount: f64,
     nodes: usize,
@@ -59,7 +59,7 @@ pub(in crate::plan) struct Totals<'g> {
     pub(super) backwards: bool,
 }
 
-impl<'g> Totals<'g> {
+impl<'g> Iterates<'g> {
     /// Starts from `initial` in the active states. `gains` are the expected gains of one step.
     pub fn new(table: &Table, gains: &'g PerAction, discount: f64, initial: impl Fn(usize) -> f64) -> Self {
         let nodes = table.nodes();

@@ -8,7 +8,7 @@ use super::vectors::{Span, Vectors, each};
 use crate::plan::ties::ROUNDED;
 
 /// How a state's value follows from the values of its actions. Sets of states are by strip, then action.
-pub(in crate::plan) enum Pick<'p> {
+pub(in crate::plan) enum Reduction<'p> {
     /// The highest.
     Best,
     /// The highest, and it writes the states where each action ties for it.
@@ -19,8 +19,8 @@ pub(in crate::plan) enum Pick<'p> {
     Mean(&'p PerAction),
 }
 
-impl Pick<'_> {
-    /// Two picks for two threads: for the strips whose sets come before `sets`, and for the rest.
+impl Reduction<'_> {
+    /// Two reductions for two threads: for the strips whose sets come before `sets`, and for the rest.
     pub(super) fn split_at(self, sets: usize) -> (Self, Self) {
         match self {
             Self::Best => (Self::Best, Self::Best),
@@ -33,26 +33,26 @@ impl Pick<'_> {
         }
     }
 
-    /// The pick for one `strip`, which is the `nth` of this thread's.
+    /// The reduction for one `strip`, which is the `nth` of this thread's.
     #[inline(always)]
-    pub(super) fn in_strip(&mut self, strip: usize, nth: usize, actions: usize) -> StripPick<'_> {
+    pub(super) fn in_strip(&mut self, strip: usize, nth: usize, actions: usize) -> StripReduction<'_> {
         match self {
-            Self::Best => StripPick::Best,
-            Self::BestWithTies(ties) => StripPick::BestWithTies(&mut ties[nth * actions..][..actions]),
-            Self::Chosen(chosen) => StripPick::Chosen(&chosen[nth * actions..][..actions]),
-            Self::Mean(chances) => StripPick::Mean(chances.in_strip(strip)),
+            Self::Best => StripReduction::Best,
+            Self::BestWithTies(ties) => StripReduction::BestWithTies(&mut ties[nth * actions..][..actions]),
+            Self::Chosen(chosen) => StripReduction::Chosen(&chosen[nth * actions..][..actions]),
+            Self::Mean(chances) => StripReduction::Mean(chances.in_strip(strip)),
         }
     }
 }
 
-pub(super) enum StripPick<'p> {
+pub(super) enum StripReduction<'p> {
     Best,
     BestWithTies(&'p mut [MaskBytes]),
     Chosen(&'p [MaskBytes]),
     Mean(StripNumbers<'p>),
 }
 
-impl StripPick<'_> {
+impl StripReduction<'_> {
     /// The values of the states in `span`, which were `before`. `q_values` has room for each action.
     #[inline(always)]
     pub fn values<S: Simd, const N: usize>(
