@@ -48,9 +48,14 @@ fn look_ahead(model: &Model, accuracy: Accuracy) -> Solved {
     let sweeps = Some((model.order().nodes.len() as u64).isqrt());
     // A greedy policy can lose as much at every step as its values are off.
     let finer = Accuracy { tolerance: accuracy.negligible(None), ..accuracy };
+    // Below gamma 1, losses of twice this cannot add up to an error that matters.
+    let harmless = |guess: &[f64]| {
+        (1.0 - model.table().gamma()) * accuracy.negligible(model.table().at_start(guess)) / 8.0
+    };
     let (mut guess, mut rounds, mut has_settled) = (None::<Vec<f64>>, 0, false);
     while rounds < MOST_LOOKS && model.residual_bound().is_some() {
-        let policy = model.problem().first_policy(guess.as_deref()).into();
+        let policy =
+            model.problem().first_policy(guess.as_deref(), guess.as_deref().map_or(0.0, harmless)).into();
         let Ok(mut values) = PolicyChain::everywhere(model.mdp(), model.order(), &policy).values() else {
             break;
         };

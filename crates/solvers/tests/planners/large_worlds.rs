@@ -119,6 +119,14 @@ fn moves_barely_better_than_chance_are_handed_to_policy_iteration() {
 }
 
 #[test]
+fn policy_iteration_keeps_heading_for_a_goal_that_values_cannot_see() {
+    let rules = "gamma = 0.95\nstep_reward = -0.01\nslip = 0.5\n[tiles]\nG.reward = 1\nX = { reward = -3, jump = 'S' }";
+    let model = generated("kind = 'rooms', size = 131, hazards = 0.02, seed = 389", rules);
+    let judged = model.assess_solution(&PolicyIteration::default().solve(&model)).unwrap();
+    assert!(judged.regret() == 0.0 && judged.expected_steps.is_finite());
+}
+
+#[test]
 fn a_large_undiscounted_lake_is_solved() {
     assert_solved(&generated(
         "kind = 'frozen_lake', size = 120, density = 0.1, seed = 2",

@@ -36,19 +36,20 @@ impl<'p> Problem<'p> {
         Groups::singles(self.graph.mdp.nodes(), &self.nodes)
     }
 
-    /// The safe actions that only rounding separates from the best under `values`.
-    pub(super) fn best_actions(&self, values: &[f64]) -> Vec<ActionSet> {
-        let mut best = self.graph.mdp.by_node(greedy(&self.graph.mdp.table, values, 0.0).0);
+    /// The safe actions that tie for the best under `values`, when those may be off by `error`.
+    pub(super) fn best_actions(&self, values: &[f64], error: f64) -> Vec<ActionSet> {
+        let mut best = self.graph.mdp.by_node(greedy(&self.graph.mdp.table, values, error).1);
         best.iter_mut().zip(&self.loops.safe).for_each(|(best, safe)| best.0 &= safe.0);
         best
     }
 
-    /// A policy that is sure to end or rest, and is greedy for `guess` where that allows.
-    pub fn first_policy(&self, guess: Option<&[f64]>) -> Vec<ActionSet> {
+    /// A policy that is sure to end or rest, and is greedy for `guess` where that allows. Differences that
+    /// an `error` in the guess could explain give way to making progress.
+    pub fn first_policy(&self, guess: Option<&[f64]>, error: f64) -> Vec<ActionSet> {
         let (mdp, Loops { free, safe, .. }) = (self.graph.mdp, self.loops);
         let mut policy = vec![ActionSet::EMPTY; mdp.nodes()];
         if let Some(guess) = guess {
-            let best = self.best_actions(guess);
+            let best = self.best_actions(guess, error);
             self.graph.attract_to_endings(&best, &mut policy);
             if mdp.table.gamma() < 1.0 {
                 fill_gaps(&mut policy, |node| best[node]);

@@ -83,7 +83,7 @@ impl Problem<'_> {
         };
         let process = Process::new(mdp, groups, &offer, &reward);
         let start = choices.unwrap_or_else(|| {
-            let first = self.first_policy(request.guess);
+            let first = self.first_policy(request.guess, 0.0);
             process.policy_where(
                 |node, action| if is_free(node) { action == REST } else { first[node].contains(action) },
             )
@@ -133,7 +133,7 @@ impl Problem<'_> {
         };
 
         // Ties make for a more direct policy, if it can be shown to lose nothing.
-        let mut tied = self.best_actions(values);
+        let mut tied = self.best_actions(values, 0.0);
         tied.iter_mut().zip(&chosen).for_each(|(tied, chosen)| tied.0 |= chosen.0);
         let (mut policy, resting) = progressing(&tied)?;
         // A known length of episode keeps ties, which differ only by rounding, from adding up.
