@@ -108,6 +108,14 @@ impl Mdp {
         if self.is_chance(node) { 1.0 } else { self.table.gamma() }
     }
 
+    /// Whether some action of each node can end the episode.
+    pub fn can_end_at_once(&self) -> Vec<bool> {
+        let of_row: Vec<bool> =
+            self.table.rows().map(|row| row.all_outcomes().iter().any(Outcome::ends)).collect();
+        let of_states = (0..self.table.states()).map(|state| of_row[self.table.row_id(state)]);
+        of_states.chain(self.draws.iter().map(|_| false)).collect()
+    }
+
     /// Adds the chance nodes' only action to sets that are by state.
     pub fn by_node(&self, mut sets: Vec<ActionSet>) -> Vec<ActionSet> {
         sets.resize(self.nodes(), ActionSet::only(0));

@@ -1,7 +1,5 @@
 //! Facts about a world that change how its results should be read.
 
-use gridworld_core::Outcome;
-
 use super::model::Model;
 
 /// Values fade into the typical one if some state is within this factor of the least visible gap. A wider step
@@ -17,10 +15,7 @@ impl Model {
             if order.only_endings {
                 return starts.all(|start| (order.positions[start] as usize) < order.connected);
             }
-            let ends: Vec<bool> =
-                table.rows().map(|row| row.all_outcomes().iter().any(Outcome::ends)).collect();
-            let mut can_end: Vec<bool> = (0..table.states()).map(|state| ends[table.row_id(state)]).collect();
-            can_end.resize(table.nodes(), false);
+            let mut can_end = self.mdp().can_end_at_once();
             let mut found: Vec<usize> = (0..table.states()).filter(|&state| can_end[state]).collect();
             while let Some(state) = found.pop() {
                 self.graph().predecessors.each(state, |before| {

@@ -6,13 +6,20 @@ use rayon::prelude::*;
 pub(super) const PER_THREAD: usize = 8192;
 
 /// Collects `of` each index below `count`, on several threads if there are enough.
-pub(super) fn collect_each<T: Send, C: FromIterator<T> + FromParallelIterator<T>>(
-    count: usize,
-    of: impl Fn(usize) -> T + Sync + Send,
-) -> C {
-    if count < PER_THREAD {
-        (0..count).map(of).collect()
+#[inline]
+pub(super) fn collect_each<T: Default + Send>(count: usize, of: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let mut items: Vec<T> = std::iter::repeat_with(T::default).take(count).collect();
+    fill_parts(&mut items, &|first, part| {
+        part.iter_mut().zip(first..).for_each(|(item, index)| *item = of(index))
+    });
+    items
+}
+
+/// `fill` is not a type parameter, so rayon's machinery is compiled once for each type of item.
+fn fill_parts<T: Send>(items: &mut [T], fill: &(dyn Fn(usize, &mut [T]) + Sync)) {
+    if items.len() < 2 * PER_THREAD {
+        fill(0, items);
     } else {
-        (0..count).into_par_iter().with_min_len(PER_THREAD).map(of).collect()
+        items.par_chunks_mut(PER_THREAD).enumerate().for_each(|(part, items)| fill(part * PER_THREAD, items));
     }
 }

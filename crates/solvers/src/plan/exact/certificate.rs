@@ -29,6 +29,8 @@ const LEAST_MARGIN: f64 = 1e-290;
 /// Neighbours whose values differ by no more than one of these shares of the scale form a plateau. Wider ones
 /// remove more lingering, and loosen the bound by their whole height, so the narrowest that works is used.
 const PLATEAUS: [f64; 6] = [0.0, 1e-15, 1e-13, 1e-11, 1e-10, 1e-9];
+/// Above this many nodes, a proof with no plateaus that fails takes longer than finding them.
+const LINGERING_ABOVE: usize = 10_000;
 /// A search for E that takes more rounds than this is following a policy that lingers.
 const MOST_ROUNDS: u64 = 200;
 
@@ -73,7 +75,13 @@ impl Problem<'_> {
         // An E that outgrows the tolerance is a sign of lingering, and is given up early. Only if every plateau
         // fails so is a looser bound better than none.
         let tight = tolerance.max(NEGLIGIBLE * scale);
-        for (ceiling, plateaus) in [(tight, &PLATEAUS[..]), (tolerance.max(scale), &PLATEAUS[1..])] {
+        // Among many free steps there is nearly always somewhere to linger.
+        let will_linger = self.nodes.len() > LINGERING_ABOVE
+            && self.graph.mdp.table.gamma() == 1.0
+            && !self.loops.steps_cost;
+        for (ceiling, plateaus) in
+            [(tight, &PLATEAUS[usize::from(will_linger)..]), (tolerance.max(scale), &PLATEAUS[1..])]
+        {
             for height in plateaus.iter().map(|plateau| plateau * scale) {
                 if least > tolerance.max(height) {
                     least = least

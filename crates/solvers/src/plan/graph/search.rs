@@ -97,18 +97,11 @@ impl Graph<'_> {
         };
         let is_open =
             |policy: &[ActionSet], node: usize| policy[node].is_empty() && !allowed[node].is_empty();
-        // Most nodes are nowhere near an ending or a covered node, which their few successors show.
-        let table = &self.mdp.table;
-        let can_end: Vec<bool> =
-            table.rows().map(|row| row.all_outcomes().iter().any(Outcome::ends)).collect();
         let covered = &*policy;
-        let is_near = |node: usize, row: Row<'_>| {
-            can_end[table.row_id(node)]
-                || row.successors().iter().any(|next| !covered[next.from(node)].is_empty())
-        };
-        let mut queued: Vec<bool> = collect_each(covered.len(), |node| {
-            is_open(covered, node)
-                && self.mdp.row(node).is_none_or(|row| is_near(node, row))
+        let is_near = self.near_to_arrival(covered);
+        let mut queued = collect_each(covered.len(), |node| {
+            is_near[node]
+                && is_open(covered, node)
                 && allowed[node].iter().any(|action| progress(covered, node, action) > 0.0)
         });
         let mut queue: VecDeque<usize> = (0..queued.len()).filter(|&node| queued[node]).collect();
@@ -124,6 +117,18 @@ impl Graph<'_> {
                 });
             }
         }
+    }
+
+    /// Whether each node may be next to an ending or to a `covered` node. If few are covered, that is few.
+    fn near_to_arrival(&self, covered: &[ActionSet]) -> Vec<bool> {
+        if 2 * covered.iter().filter(|actions| !actions.is_empty()).count() > covered.len() {
+            return vec![true; covered.len()];
+        }
+        let mut is_near = self.mdp.can_end_at_once();
+        for node in (0..covered.len()).filter(|&node| !covered[node].is_empty()) {
+            self.predecessors.each(node, |before| is_near[before] = true);
+        }
+        is_near
     }
 
     /// Extends `policy` towards the best-paying endings, and failing that towards any.

@@ -57,7 +57,11 @@ impl Blocks {
             change.rise = if moved > change.rise { moved } else { change.rise };
             change.fall = if moved < change.fall { moved } else { change.fall };
             if let Some(overshoot) = overshoot {
-                store(value, if overshoot.is_on() { best + overshoot.beyond(moved) } else { best });
+                // A fixed policy seldom overshoots, and its backup is short enough for the difference to show.
+                store(
+                    value,
+                    if WIDTH > 0 || overshoot.is_on() { best + overshoot.beyond(moved) } else { best },
+                );
             }
         }
         change
