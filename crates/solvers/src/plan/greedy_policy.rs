@@ -132,8 +132,14 @@ impl Model {
     fn descending(&self, policy: &[ActionSet], best: &[ActionSet], values: &[f64]) -> Vec<ActionSet> {
         let Order { nodes, positions, level_ends, wandering_value, .. } = self.order();
         let mut kept = vec![ActionSet::EMPTY; policy.len()];
+        // A step goes back at most one level, so past a level with nothing kept there is nothing to lead to.
+        let (mut level, mut last_useful) = (0, 1);
         for (node, position) in nodes.iter().map(|&node| node as usize).zip(0..) {
+            level += usize::from(position == level_ends[level]);
             let sees_reward = (best[node].len() <= 1) & (values[node] > *wandering_value);
+            if level > last_useful && !sees_reward {
+                continue;
+            }
             let descends = |outcome: &Outcome| match (outcome.ends(), outcome.next(node)) {
                 (true, _) => position < level_ends[0],
                 (false, next) => (positions[next] < position) & (sees_reward | !kept[next].is_empty()),
@@ -141,6 +147,7 @@ impl Model {
             let outcomes = self.mdp().outcomes(node, policy[node].0.trailing_zeros() as usize);
             let is_kept = outcomes.iter().fold(false, |any, outcome| any | descends(outcome));
             kept[node] = if is_kept { policy[node] } else { ActionSet::EMPTY };
+            last_useful = if is_kept { level + 1 } else { last_useful };
         }
         kept
     }

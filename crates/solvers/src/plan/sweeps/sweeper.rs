@@ -241,7 +241,10 @@ impl Sweeper<'_> {
 
     fn by_node(&self, values: &SharedValues) -> Vec<f64> {
         collect_each(self.order.positions.len(), |node| {
-            let value = values.get(self.order.positions[node] as usize).map_or(0.0, load);
+            // Walls cannot be predicted, so they read the last value and drop it.
+            let (position, last) = (self.order.positions[node] as usize, values.len().wrapping_sub(1));
+            let bits = values.get(position.min(last)).map_or(0, |value| load(value).to_bits());
+            let value = f64::from_bits(bits * u64::from(position <= last));
             if is_lost(value) { f64::NEG_INFINITY } else { value }
         })
     }
