@@ -23,8 +23,8 @@ fn assert_within(found: &[f64], expected: &[f64], bound: f64) {
 
 /// The reference loses digits in proportion to the length of an episode, of totals that grow with it too.
 fn reference_error(table: &Table, policy: &Policy) -> f64 {
-    let steps = reference::totals(table, policy, 1.0, |_| 1.0);
-    1e-14 * steps.into_iter().filter(|steps| steps.is_finite()).fold(0.0, f64::max).powi(2)
+    let steps = [1.0, table.gamma()].map(|gamma| reference::totals(table, policy, gamma, |_| 1.0));
+    1e-14 * steps.into_iter().flatten().filter(|steps| steps.is_finite()).fold(0.0, f64::max).powi(2)
 }
 
 /// The status is right for the values, and the policy earns them.
@@ -247,7 +247,11 @@ proptest! {
                 let bound = expected.error_bound + found.error_bound / 10f64.powi(power);
                 assert_within(&values, &expected.values, bound);
                 prop_assert!(found.error_bound <= 1.3e-5 * 10f64.powi(power));
-                prop_assert_eq!(&found.ties, &expected.ties);
+                for ((found, expected), value) in found.ties.iter().zip(&expected.ties).zip(&expected.values) {
+                    // Gains and costs that cancel exactly in one unit leave their rounding in another.
+                    let may_cancel = value.abs() < 1e-12 && found.0 & expected.0 != 0;
+                    prop_assert!(found == expected || may_cancel, "at 1e{}", power);
+                }
                 let [_, _, regret] = figures(&model, &found.policy, power);
                 prop_assert_eq!(regret, figures(&plain, &expected.policy, 0)[2]);
             }
