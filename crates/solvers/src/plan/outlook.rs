@@ -16,12 +16,7 @@ impl Model {
                 return starts.all(|start| (order.positions[start] as usize) < order.connected);
             }
             let mut can_end = self.mdp().can_end_at_once();
-            let mut found: Vec<usize> = (0..table.states()).filter(|&state| can_end[state]).collect();
-            while let Some(state) = found.pop() {
-                self.graph().predecessors.each(state, |before| {
-                    found.extend((!std::mem::replace(&mut can_end[before], true)).then_some(before));
-                });
-            }
+            self.graph().mark_upstream(&mut can_end);
             starts.all(|start| can_end[start])
         })
     }
@@ -51,7 +46,17 @@ impl Model {
             let is_faint = |value: &f64| (least_gap..FADING * least_gap).contains(&(value - wandering));
             let has_faded =
                 (optimum - wandering).abs() <= least_gap && self.optimum().values.iter().any(is_faint);
-            prospect > least_gap && !has_faded
+            prospect > least_gap && !has_faded || !self.start_can_reach_a_prize()
         })
+    }
+
+    /// The order cannot say, since it also begins from rewards that are better only by rounding.
+    fn start_can_reach_a_prize(&self) -> bool {
+        let (table, is_prize) = (self.table(), &self.order().is_prize);
+        let mut can_reach: Vec<bool> =
+            (0..table.states()).map(|state| is_prize[table.row_id(state)]).collect();
+        can_reach.resize(table.nodes(), false);
+        self.graph().mark_upstream(&mut can_reach);
+        table.starts().iter().any(|&start| can_reach[start as usize])
     }
 }

@@ -26,6 +26,8 @@ pub(in crate::plan) struct Order {
     /// The most that an ending or an unusually good reward adds to the start's value, beyond that.
     /// `None` if no start can reach one that adds anything.
     pub start_prospect: Option<f64>,
+    /// Whether each row has such an ending or reward, beyond any doubt of rounding.
+    pub is_prize: Vec<bool>,
     /// Every state that the search began from can end the episode.
     pub only_endings: bool,
 }
@@ -49,7 +51,8 @@ impl Order {
             .for_each(|state| counts[table.row_id(state)] += usize::from(table.is_active(state)));
         let typical_reward = weighted_median(&best_rewards, counts);
         let wandering_value = if table.gamma() < 1.0 { typical_reward / (1.0 - table.gamma()) } else { 0.0 };
-        let (delays, best_gain) = delays(table, &best_rewards, typical_reward, wandering_value);
+        let Sources { delays, is_prize, best_gain } =
+            sources(table, &best_rewards, typical_reward, wandering_value);
         // The rows of states that are not active are no sources.
         let with_delay = (0..table.states()).map(|state| (delays[table.row_id(state)], state as u32));
         let mut sources: Vec<(u32, u32)> = with_delay.filter(|&(delay, _)| delay != NO_SOURCE).collect();
@@ -110,6 +113,7 @@ impl Order {
             typical_reward,
             wandering_value,
             start_prospect,
+            is_prize,
             only_endings,
         }
     }
@@ -182,9 +186,16 @@ fn weighted_median(values: &[f64], counts: Vec<usize>) -> f64 {
     middle.map_or(0.0, |&(value, _)| value)
 }
 
-/// For each row, how many steps from the best source of reward a state must be to be worth as little; and
-/// how much more that source is worth than the typical reward for ever.
-fn delays(table: &Table, best_rewards: &[f64], typical: f64, wandering: f64) -> (Vec<u32>, f64) {
+/// The rows that can end the episode or are paid well.
+struct Sources {
+    /// For each row, how many steps from the best source a state must be to be worth as little.
+    delays: Vec<u32>,
+    is_prize: Vec<bool>,
+    /// How much more than wandering the best source is worth.
+    best_gain: f64,
+}
+
+fn sources(table: &Table, best_rewards: &[f64], typical: f64, wandering: f64) -> Sources {
     let gamma = table.gamma();
     let worth = |(row, &best_reward): (Row<'_>, &f64)| {
         let endings =
@@ -204,6 +215,8 @@ fn delays(table: &Table, best_rewards: &[f64], typical: f64, wandering: f64) -> 
         _ => LAST,
     };
     // Chances that sum to 1 only up to rounding can make an ordinary reward seem a little better.
-    let gain = if best - wandering > CANCELLING * wandering.abs() { best - wandering } else { 0.0 };
-    (worths.map(|worth| worth.map_or(NO_SOURCE, delay)).collect(), gain)
+    let is_prize = |worth: f64| worth - wandering > CANCELLING * wandering.abs();
+    let of_row = |worth: Option<f64>| (worth.map_or(NO_SOURCE, delay), worth.is_some_and(is_prize));
+    let (delays, is_prize) = worths.map(of_row).unzip();
+    Sources { delays, is_prize, best_gain: best - wandering }
 }

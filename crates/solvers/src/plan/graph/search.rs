@@ -72,6 +72,16 @@ impl Graph<'_> {
         (0..self.mdp.nodes() as u32).filter(lacks).collect()
     }
 
+    /// Marks every node that can reach a marked one.
+    pub fn mark_upstream(&self, is_marked: &mut [bool]) {
+        let mut found: VecDeque<usize> = (0..is_marked.len()).filter(|&node| is_marked[node]).collect();
+        while let Some(node) = found.pop_front() {
+            self.predecessors.each(node, |before| {
+                found.extend((!std::mem::replace(&mut is_marked[before], true)).then_some(before));
+            });
+        }
+    }
+
     /// Extends `policy` backwards from the nodes it covers and from the endings that pass `wanted`.
     ///
     /// Each new node takes the `allowed` action likeliest to reach one covered before it, so the policy
