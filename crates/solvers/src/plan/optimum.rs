@@ -9,6 +9,11 @@ use super::solution::Solution;
 
 /// Up to this many states, a negligible error costs too little to go without.
 const ALWAYS_REFINE_UP_TO: usize = 10_000;
+/// The share of a value that elimination may lose: a thousand roundings, all the same way.
+const ELIMINATION_ROUNDING: f64 = 1e-13;
+/// What is at stake is the optimum's lead over wandering for ever. Losing more than this share of it is regret,
+/// however small it is beside the value.
+const SMALL_SHARE_OF_STAKE: f64 = 1e-3;
 
 impl Model {
     /// The best expected return from the start, right to six significant digits. `None` if there is no start.
@@ -94,7 +99,10 @@ impl Model {
     /// The least gap from the optimal value that is evidence of regret, unless rewards cancel.
     pub(super) fn resolution(&self) -> f64 {
         let Optimum { values, error_bound, start_is_exact, .. } = self.optimum();
-        let size = self.table().at_start(values).filter(|start| start.is_finite()).map_or(0.0, f64::abs);
-        NEGLIGIBLE * size + if *start_is_exact { 0.0 } else { error_bound.min(SIX_DIGITS * size) }
+        let start = self.table().at_start(values).filter(|start| start.is_finite()).unwrap_or(0.0);
+        let (size, stake) = (start.abs(), (start - self.order().wandering_value).abs());
+        let proven = error_bound.min(if *start_is_exact { NEGLIGIBLE } else { SIX_DIGITS } * size);
+        // Planners do not chase negligible gains, so those are no regret, unless little more is at stake.
+        proven + ELIMINATION_ROUNDING * size + (NEGLIGIBLE * size).min(SMALL_SHARE_OF_STAKE * stake)
     }
 }

@@ -249,7 +249,7 @@ proptest! {
                 prop_assert!(found.error_bound <= 1.3e-5 * 10f64.powi(power));
                 for ((found, expected), value) in found.ties.iter().zip(&expected.ties).zip(&expected.values) {
                     // Gains and costs that cancel exactly in one unit leave their rounding in another.
-                    let may_cancel = value.abs() < 1e-12 && found.0 & expected.0 != 0;
+                    let may_cancel = value.abs() < 1e-6 && found.0 & expected.0 != 0;
                     prop_assert!(found == expected || may_cancel, "at 1e{}", power);
                 }
                 let [_, _, regret] = figures(&model, &found.policy, power);

@@ -128,6 +128,7 @@ fn rewards_that_cancel_leave_no_regret() {
 fn a_goal_lost_in_rounding_or_underflow_cannot_rank_policies() {
     for (steps, rules, can_rank) in [
         (100, "gamma = 0.9\nstep_reward = -1", true),
+        (230, "gamma = 0.9\nstep_reward = -1", true),
         (500, "gamma = 0.9\nstep_reward = -1", false),
         (100, "gamma = 0.9\nstep_reward = -1\nslip = '2/3'", false),
         (500, "gamma = 1\nstep_reward = -1", true),
