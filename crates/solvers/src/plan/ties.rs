@@ -7,12 +7,15 @@ use gridworld_core::{ActionSet, MAX_ACTIONS, Table};
 use super::backup::action_value;
 use super::lanes::RowVectors;
 use super::parallel::collect_each;
+use super::rewards::mean_reward;
 use super::rounding::{ROUNDING, by_node};
 
 /// Two sums of a few terms each that differ by this share of their size may be equal but for rounding.
 pub(super) const ROUNDED: f64 = 16.0 * ROUNDING;
 /// Actions that differ by this share of their value are never tied, however loose the bound.
 const CLEARLY_DIFFERENT: f64 = 1e-7;
+/// A value under this share of a reward has too few of its own digits left to set the scale of a tie.
+const FAR_BELOW: f64 = 1e-3;
 
 /// The actions of `state` that tie for the best, when each of `values` may be off by `error`.
 ///
@@ -65,10 +68,19 @@ fn best_and_tied<const N: usize>(
         let tied = actions.filter(|action| q[action].partial_cmp(&best) != Some(Less));
         return (tied, tied);
     }
-    // The size of the terms sets the rounding. A best value near zero may be a reward and an opposite future.
-    let size = best.abs() + table.row(state).outcomes(0)[0].reward.abs().min(values[state].abs());
+    // The size of the terms sets the rounding.
+    let (row, some_reward) = (table.row(state), table.row(state).outcomes(0)[0].reward.abs());
+    let size = best.abs() + some_reward.min(values[state].abs());
     let within = |slack: f64| {
         ActionSet((0..N).fold(0, |bits, a| bits | u16::from(q[a] >= best - slack) << a) & actions.0)
     };
-    (within(ROUNDED * size), within((2.0 * error).min(CLEARLY_DIFFERENT * size).max(ROUNDED * size)))
+    let best_actions = within(ROUNDED * size);
+    // A best value far below a reward may be that reward and an opposite future, and then has their error.
+    let paid = |action: usize| mean_reward(row.outcomes(action)).abs();
+    let size = if size < FAR_BELOW * some_reward {
+        best_actions.iter().map(paid).fold(size, f64::max)
+    } else {
+        size
+    };
+    (best_actions, within((2.0 * error).min(CLEARLY_DIFFERENT * size).max(ROUNDED * size)))
 }

@@ -130,7 +130,7 @@ fn a_goal_lost_in_rounding_or_underflow_cannot_rank_policies() {
         (100, "gamma = 0.9\nstep_reward = -1", true),
         (230, "gamma = 0.9\nstep_reward = -1", true),
         (500, "gamma = 0.9\nstep_reward = -1", false),
-        (100, "gamma = 0.9\nstep_reward = -1\nslip = '2/3'", false),
+        (160, "gamma = 0.9\nstep_reward = -1\nslip = '2/3'", false),
         (500, "gamma = 1\nstep_reward = -1", true),
         (8000, "gamma = 0.9", false),
         (5000, "gamma = 0.9\nslip = '2/3'", false),
