@@ -5,7 +5,7 @@
 
 use gridworld_core::Table;
 
-use super::rewards::all_rewards;
+use super::rewards::{all_rewards, largest_reward};
 use super::settings::Positive;
 
 /// The default tolerance, in the unit of reward.
@@ -58,12 +58,13 @@ impl Accuracy {
 
     /// Whether `bound` meets the tolerance, for values no larger than `size`.
     ///
-    /// Where values are too large to prove the default tolerance, the same share of the smallest reward will do.
+    /// Where values or rewards are too large to prove the default tolerance, the same share of the smallest reward will do.
     /// So the status does not depend on the unit of reward.
     pub fn accepts(&self, table: &Table, bound: f64, size: f64) -> bool {
-        let gives_way = self.start_share.is_some() && self.tolerance < PROVABLE * size;
+        let gives_way =
+            || self.start_share.is_some() && self.tolerance < PROVABLE * size.max(largest_reward(table));
         let smallest = || all_rewards(table).map(f64::abs).filter(|&size| size > 0.0).reduce(f64::min);
-        bound <= self.tolerance || gives_way && smallest().is_some_and(|reward| bound <= TOLERANCE * reward)
+        bound <= self.tolerance || gives_way() && smallest().is_some_and(|reward| bound <= TOLERANCE * reward)
     }
 }
 
