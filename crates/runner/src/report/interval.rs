@@ -11,8 +11,8 @@ const NORMAL: f64 = 1.959963984540054;
 /// Fewer equal numbers than this get no interval: a result that comes one time in ten is missed by 30 runs
 /// less than 5% of the time, and by fewer runs more often.
 const FEWEST_EQUAL: u64 = 30;
-/// A regret's variation, as a share of its mean, is taken to be at least about this over the count of runs. It
-/// is the least whole number with which 3 to 7 seeds of the hazard grid reach 90%, and fades out by 30 seeds.
+/// A regret's variation, as a share of its mean, is taken to be at least about this over the count of runs. With
+/// it, 3 to 7 seeds of the hazard grid reach 90%, and it fades out by 30 seeds.
 const UNSEEN_VARIATION: f64 = 7.0;
 
 /// NaN where the runs give too little to go on.
@@ -34,12 +34,22 @@ fn student(degrees: u64) -> f64 {
 impl Interval {
     const NONE: Self = Self { low: f64::NAN, high: f64::NAN };
 
+    /// Student's interval alone. It serves the curves, where a correction that rests on one outlier would put
+    /// spikes on the band.
+    pub fn symmetric(moments: &Moments) -> Self {
+        Self::with_skewness(moments, 0.0)
+    }
+
     pub fn of_mean(moments: &Moments) -> Self {
+        Self::with_skewness(moments, moments.skewness())
+    }
+
+    fn with_skewness(moments: &Moments, skewness: f64) -> Self {
         let (count, deviation) = (moments.count(), moments.deviation());
         if deviation.is_nan() || deviation == 0.0 && count < FEWEST_EQUAL {
             return Self::NONE;
         }
-        let (t, root, skewness) = (student(count - 1), (count as f64).sqrt(), moments.skewness());
+        let (t, root) = (student(count - 1), (count as f64).sqrt());
         // The point that Hall's cubic maps to t, on the side of the tail. Without skew it is t itself.
         let tilt = skewness.abs() / root;
         let tail =
@@ -100,6 +110,7 @@ mod tests {
     #[test]
     fn means_are_covered_about_95_times_in_100() {
         for count in [2, 3, 5, 10, 30, 200] {
+            assert!((94.0..96.0).contains(&coverage(Interval::symmetric, NORMAL_TENS, count)), "{count}");
             let [normal, skewed] =
                 [NORMAL_TENS, EXPONENTIAL].map(|data| coverage(Interval::of_mean, data, count));
             assert!(

@@ -142,6 +142,7 @@ impl Tally {
             metrics[POLICY_VALUE].mean.1 =
                 Interval { low: optimum - regret.high, high: optimum - regret.low };
         }
+        let mean = |moments: &Moments| Mean(moments.mean(), Interval::symmetric(moments));
         let curve =
             self.curve.iter().flat_map(|totals| &totals.metrics[..self.curve_metrics]).map(mean).collect();
         Ok(Summary { runs: self.metrics[REGRET].0.count(), metrics, curve, tally: self })
