@@ -80,8 +80,8 @@ pub enum Error {
     NoResults { path: PathBuf },
     /// A file was named where a result folder is wanted. `folder` is probably the one meant.
     NoFolder { path: PathBuf, folder: PathBuf },
-    /// The folder's sweep has not written all its files.
-    Unfinished { folder: PathBuf },
+    /// The folder's sweep has not written its files, or one of them is `missing`.
+    Unfinished { folder: PathBuf, missing: Option<String> },
     /// A result file is not the one that its manifest describes.
     Mismatch { path: PathBuf },
     /// A result file lacks a column, or holds something else than it should.
@@ -209,10 +209,9 @@ impl fmt::Display for Error {
                     Obstacle::NoPlainFile => "is a link or a folder",
                     Obstacle::Input => "is read by this scenario",
                 };
-                format!(
-                    "{} {why}, so it will not be replaced; move or delete it, or sweep into another --out",
-                    shown(path)
-                )
+                let is_plot = path.extension().is_some_and(|extension| extension == "svg");
+                let instead = if is_plot { "" } else { ", or give another --out" };
+                format!("{} {why}, so it will not be replaced; rename, move or delete it{instead}", shown(path))
             }
             OtherScenario { folder, source } => format!(
                 "{} holds the results of another scenario, {}; rename this one, give another --out, or delete \
@@ -227,12 +226,15 @@ impl fmt::Display for Error {
                 shown(path),
                 shown(folder)
             ),
-            Unfinished { folder } => {
+            Unfinished { folder, missing: Some(file) } => {
+                format!("{} lacks {}; run the sweep again to write it", shown(folder), printable(file))
+            }
+            Unfinished { folder, missing: None } => {
                 format!("{} has no results yet; finish the sweep, or `gridlab merge` its shards", shown(folder))
             }
             Mismatch { path } => format!(
                 "{} does not go with the files beside it: it was changed, or a sweep was stopped while it wrote \
-                 them; run the sweep again, which reuses the stored runs",
+                 them; move it away if you edited it, and sweep again, which reuses the stored runs",
                 shown(path)
             ),
             Damaged { path, source } => format!("{} is damaged; move it away and sweep again: {source}", shown(path)),

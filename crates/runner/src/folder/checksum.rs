@@ -6,7 +6,8 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-/// XXH3 in 16 hexadecimal digits. It guards against accidents, not against forgery.
+/// XXH3 in 16 hexadecimal digits. It guards against accidents, not against forgery. Carriage returns are left
+/// out, because git adds them on Windows.
 pub type Checksum = String;
 
 #[derive(Default)]
@@ -14,7 +15,10 @@ pub(super) struct Hasher(Xxh3Default);
 
 impl Hasher {
     pub fn add(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
+        match bytes.contains(&b'\r') {
+            true => bytes.split(|&byte| byte == b'\r').for_each(|part| self.0.update(part)),
+            false => self.0.update(bytes),
+        }
     }
 
     pub fn checksum(&self) -> Checksum {
@@ -47,6 +51,7 @@ pub(super) fn signature(name: &str, text: &[u8]) -> String {
 
 /// Whether a file's signature holds; `None` if it has none.
 pub(super) fn is_signed(name: &str, bytes: &[u8]) -> Option<bool> {
+    let bytes: Vec<u8> = bytes.iter().copied().filter(|&byte| byte != b'\r').collect();
     let (text, last) = bytes.split_at(bytes.len().saturating_sub(signature(name, &[]).len()));
     if last == signature(name, text).as_bytes() {
         return Some(true);

@@ -111,17 +111,21 @@ impl Folder {
     }
 
     pub(crate) fn note_shards(&self, count: u64) -> Result<(), Error> {
-        if self.shards() == Some(count) { Ok(()) } else { self.write_in_store(SHARDS, &count.to_string()) }
+        if self.shards() == Some(count) {
+            Ok(())
+        } else {
+            self.write_whole(&self.store.join(SHARDS), &count.to_string())
+        }
     }
 
     pub(crate) fn cannot_write(&self) -> impl Fn(io::Error) -> Error {
         |source| Error::Write { folder: self.path.clone(), source }
     }
 
-    /// Replaces one of the store's small files whole.
-    pub(super) fn write_in_store(&self, name: &str, text: &str) -> Result<(), Error> {
+    /// Replaces one of gridlab's own small files whole.
+    pub(super) fn write_whole(&self, path: &Path, text: &str) -> Result<(), Error> {
         let mut file = self.new_file(&self.store, ".new")?;
-        let written = file.write_all(text.as_bytes()).and_then(|()| Ok(file.persist(self.store.join(name))?));
+        let written = file.write_all(text.as_bytes()).and_then(|()| Ok(file.persist(path)?));
         written.map(drop).map_err(self.cannot_write())
     }
 

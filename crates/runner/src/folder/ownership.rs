@@ -1,8 +1,8 @@
 //! Tells the files that gridlab wrote, and nobody has changed, from all others.
 //!
-//! The manifest and each plot end with their own checksum. A CSV file's is in the manifest, and in a list in the
-//! store. That list also covers `timings.csv`, which would make the manifest differ from sweep to sweep, and is
-//! written before any file is replaced, so that it covers both the old and the new files if a sweep is killed.
+//! The manifest and each plot end with their own checksum. A CSV file's is in the manifest, and in a hidden list
+//! beside it. That list also covers `timings.csv`, which would make the manifest differ from sweep to sweep, and
+//! is written before any file is replaced, so that it covers both the old and the new files if a sweep is killed.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -14,7 +14,7 @@ use super::results::ResultFile;
 use crate::error::{Error, Obstacle};
 use crate::scenario::{MANIFEST, Manifest, Scenario};
 
-const WRITTEN: &str = "gridlab-written";
+const WRITTEN: &str = ".gridlab-checksums";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin {
@@ -37,7 +37,7 @@ pub(super) struct Inventory<'f> {
 impl<'f> Inventory<'f> {
     pub fn of(folder: &'f Folder) -> Self {
         let (manifest, list) =
-            (Manifest::in_folder(folder.path()), fs::read_to_string(folder.store.join(WRITTEN)));
+            (Manifest::in_folder(folder.path()), fs::read_to_string(folder.path().join(WRITTEN)));
         let list = list.unwrap_or_default();
         let listed =
             list.lines().filter_map(|line| line.split_once(' ')).map(|(name, sum)| (name.into(), sum.into()));
@@ -45,15 +45,14 @@ impl<'f> Inventory<'f> {
         Self { folder, manifest, written }
     }
 
-    /// Replaces the store's list.
+    /// Replaces the list, unless it already has all of these.
     pub fn record(&self, written: &BTreeSet<(String, Checksum)>) -> Result<(), Error> {
-        let (list, path) =
-            (written.iter().map(|(name, sum)| format!("{name} {sum}\n")), self.folder.store.join(WRITTEN));
-        let list: String = list.collect();
-        if fs::read_to_string(path).is_ok_and(|old| old == list) {
-            Ok(())
-        } else {
-            self.folder.write_in_store(WRITTEN, &list)
+        let path = self.folder.path().join(WRITTEN);
+        let lines: Vec<String> =
+            written.iter().map(|(name, checksum)| format!("{name} {checksum}")).collect();
+        match fs::read_to_string(&path) {
+            Ok(old) if lines.iter().all(|line| old.contains(line)) => Ok(()),
+            _ => self.folder.write_whole(&path, &(lines.join("\n") + "\n")),
         }
     }
 
@@ -104,20 +103,29 @@ impl<'f> Inventory<'f> {
         Ok(names.filter(|name| name.ends_with(".svg")).map(String::from).collect())
     }
 
+    fn check_source(&self, scenario: &Scenario) -> Result<(), Error> {
+        let other = |source| Err(Error::OtherScenario { folder: self.folder.path().to_owned(), source });
+        self.other_scenario(scenario).map_or(Ok(()), other)
+    }
+
     /// The scenario that wrote these results, if it is still there and is not `scenario` or a copy of it.
     fn other_scenario(&self, scenario: &Scenario) -> Option<PathBuf> {
         let source = self.folder.path().join(self.manifest.as_ref()?.source.as_ref()?).canonicalize().ok()?;
         let own = scenario.path.as_ref().and_then(|path| path.canonicalize().ok());
-        let is_same = own.is_some_and(|own| own == source || fs::read(own).ok() == fs::read(&source).ok());
+        let has_same_maps =
+            || self.manifest.as_ref().is_some_and(|earlier| earlier.maps == scenario.manifest().maps);
+        let is_same = own.is_some_and(|own| {
+            own == source || has_same_maps() && fs::read(own).ok() == fs::read(&source).ok()
+        });
         (source.is_file() && !is_same).then_some(source)
     }
 }
 
-/// Whether the file is a whole CSV table that starts with the columns of `file`.
+/// Whether the file is a whole CSV table with the columns of `file`.
 fn is_shaped_like(file: ResultFile, path: &Path) -> bool {
     let Ok(mut reader) = csv::Reader::from_path(path) else { return false };
-    let columns = file.first_columns();
-    reader.headers().is_ok_and(|header| header.iter().take(columns.len()).eq(columns.iter().copied()))
+    let has = |header: &csv::StringRecord, column: &&str| header.iter().any(|name| name == *column);
+    reader.headers().is_ok_and(|header| file.telling_columns().iter().all(|column| has(header, column)))
         && reader.byte_records().all(|row| row.is_ok())
 }
 
@@ -133,20 +141,23 @@ impl Folder {
         }
         let look = || {
             let inventory = Inventory::of(self);
-            if let Some(source) = inventory.other_scenario(scenario) {
-                return Err(Error::OtherScenario { folder: self.path().to_owned(), source });
-            }
+            inventory.check_source(scenario)?;
             inventory.check_free(ResultFile::wanted(&scenario.output).map(ResultFile::name).chain([MANIFEST]))
         };
         // Another sweep may have replaced the files during the first look.
         look().or_else(|_| look())
     }
 
+    /// Refuses if the results here are those of another scenario.
+    pub(crate) fn check_source(&self, scenario: &Scenario) -> Result<(), Error> {
+        Inventory::of(self).check_source(scenario)
+    }
+
     /// Refuses unless the result files are all there, and are those that `manifest` describes.
     pub(crate) fn check_whole(&self, manifest: &Manifest) -> Result<(), Error> {
         let mismatch = |name: &str| Err(Error::Mismatch { path: self.path().join(name) });
-        if manifest.checksums.keys().any(|name| !self.path().join(name).exists()) {
-            return Err(Error::Unfinished { folder: self.path().to_owned() });
+        if let Some(missing) = manifest.checksums.keys().find(|name| !self.path().join(name).exists()) {
+            return Err(Error::Unfinished { folder: self.path().to_owned(), missing: Some(missing.clone()) });
         }
         for (name, checksum) in &manifest.checksums {
             if self.checksum(name)? != *checksum {

@@ -29,14 +29,19 @@ impl ResultFile {
             [self as usize]
     }
 
-    /// How its header begins, in every format.
-    pub(super) fn first_columns(self) -> &'static [&'static str] {
+    /// Some columns that it has in every format, and that a user's own table would hardly have all of.
+    pub(super) fn telling_columns(self) -> &'static [&'static str] {
         match self {
-            Self::Runs => &["run", "scenario", "solver"],
-            Self::Values => &["run", "state", "row", "col", "value"],
-            Self::Curves => &["run", "solver"],
-            Self::Summary | Self::CurveSummary => &["scenario", "solver"],
-            Self::Timings => &["run", "build_seconds"],
+            Self::Runs => {
+                &["run", "scenario", "solver", "error_bound", "episodes_truncated", "saw_reward", "note"]
+            }
+            Self::Values => &["run", "state", "row", "col", "value", "action", "best_actions"],
+            Self::Curves => &["run", "solver", "seed", "episode", "steps", "mean_return", "mean_length"],
+            Self::Summary => &["scenario", "solver", "regret_ci_low", "start_value_sd", "regret_undefined"],
+            Self::CurveSummary => {
+                &["scenario", "solver", "budget", "mean_return_ci_low", "mean_length_ci_high"]
+            }
+            Self::Timings => &["run", "build_seconds", "solve_seconds", "evaluate_seconds"],
         }
     }
 

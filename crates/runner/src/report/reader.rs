@@ -24,7 +24,7 @@ impl Results {
     pub(crate) fn open(folder: Folder, registry: &Registry, control: &Control) -> Result<Self, Error> {
         let path = folder.path().join(MANIFEST);
         if !path.exists() {
-            return Err(Error::Unfinished { folder: folder.path().to_owned() });
+            return Err(Error::Unfinished { folder: folder.path().to_owned(), missing: None });
         }
         let damaged = |source: Box<_>| Error::Damaged { path: path.clone(), source };
         let source = Source::read(&path).map_err(|error| damaged(error.into()))?;

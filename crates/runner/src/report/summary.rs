@@ -133,10 +133,8 @@ impl Tally {
         };
         let mut metrics = self.metrics.iter().map(statistics).collect::<io::Result<Vec<_>>>()?;
         // All the runs share one optimum, so the policy's value mirrors the regret.
-        let (regret, optimum) = (
-            Interval::of_regret(&self.metrics[REGRET].0),
-            metrics[REGRET].mean.0 + metrics[POLICY_VALUE].mean.0,
-        );
+        let optimum = metrics[REGRET].mean.0 + metrics[POLICY_VALUE].mean.0;
+        let regret = Interval::of_regret(&self.metrics[REGRET].0, optimum);
         metrics[REGRET].mean.1 = regret;
         if regret.low < regret.high {
             metrics[POLICY_VALUE].mean.1 =

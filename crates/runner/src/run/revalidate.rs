@@ -12,8 +12,8 @@ use crate::store::record::{Record, RunStatus, States, Truth};
 
 /// Half a unit in the sixth digit of the largest six-digit number.
 const SIX_DIGITS: f64 = 5e-7;
-/// An error of 2e-9 leaves six digits of this, with room to spare.
-const LARGE: f64 = 0.01;
+/// An error of 2e-9 leaves six digits of this.
+const LARGE: f64 = 0.004;
 /// Policies on at most this many states were judged by elimination, whose errors are relative.
 const ELIMINATED_STATES: usize = 1000;
 
@@ -33,15 +33,20 @@ pub fn revalidate(job: &Job<'_>, mut record: Record) -> Option<Record> {
 fn truth_is_right(job: &Job<'_>, record: &Record) -> bool {
     let Some(truth) = &record.truth else { return true };
     let is_large = |figure: f64| figure.is_nan() || figure.abs() >= LARGE;
-    // A policy's value was replaced by the optimum if near it, so a small optimum spoils both.
-    let is_sure = |figure| {
-        is_large(truth.optimal_value) && (is_large(figure) || job.world.world.states() <= ELIMINATED_STATES)
+    let is_eliminated = job.world.world.states() <= ELIMINATED_STATES;
+    let is_sure_chance = |chance| is_eliminated || is_large(chance);
+    let optimum_is_right = || {
+        is_large(truth.optimal_value)
+            || job.world.solved_model().optimal_value().is_some_and(|found| agree(found, truth.optimal_value))
     };
+    // A policy's value was replaced by the optimum if near it, which hides an error where both are small.
+    let is_sure = |value| is_large(value) || is_eliminated && value != truth.optimal_value;
     let endings = job.world.world.endings().zip(&truth.endings);
     let mut chances = endings.filter(|(tile, _)| job.world.world.has_tile(tile)).map(|(_, &chance)| chance);
     let mut along_curve = record.curve.iter().filter_map(|window| window.policy_value);
-    along_curve.all(is_sure)
-        && (is_sure(truth.policy_value) && chances.all(is_sure)
+    optimum_is_right()
+        && along_curve.all(is_sure)
+        && (is_sure(truth.policy_value) && chances.all(is_sure_chance)
             || record.states.as_ref().is_some_and(|states| is_confirmed(job, states, truth)))
 }
 

@@ -49,6 +49,7 @@ impl Sweep<'_> {
 
     /// Shards only append, so they need not wait for each other.
     pub fn shard(&self, shard: Shard) -> Result<Counts, Error> {
+        self.folder.check_source(self.scenario)?;
         let (layout, _kept) = (Layout::of(self.scenario)?, self.folder.keep_store()?);
         self.folder.note_shards(shard.count())?;
         self.run(Mode::Part(shard), &layout, &mut None)

@@ -8,13 +8,13 @@ use crate::lab::{HAZARD, Lab, computed, mixed, workspace};
 fn a_users_own_file_stops_the_sweep_before_it_runs() {
     for name in ["summary.csv", "manifest.toml", "timings.csv"] {
         let (lab, file) = (Lab::new(HAZARD), format!("results/case/{name}"));
-        lab.write(&file, "a,b\n1,2\n");
+        lab.write(&file, "scenario,solver\n1,2\n");
         let error = lab.fail("sweep scenarios/corners.toml case.toml", 2);
         assert!(
             error.contains(&file) && error.contains("not written by gridlab") && error.contains("move"),
             "{error}"
         );
-        assert!(lab.read(&file) == "a,b\n1,2\n" && lab.files("results/case", "").len() == 1);
+        assert!(lab.read(&file) == "scenario,solver\n1,2\n" && lab.files("results/case", "").len() == 1);
         assert!(!lab.path("results/corners").exists());
     }
 }
@@ -100,9 +100,34 @@ fn two_scenarios_of_one_name_do_not_share_a_folder() {
     let error = lab.fail("sweep b/maze.toml", 2);
     assert!(error.contains("another scenario") && error.contains("a/maze.toml") && error.contains("--out"));
     assert_eq!(lab.csv("results/maze/runs.csv").len(), 1);
+    lab.fail("sweep b/maze.toml --shard 0/2", 2);
     // A scenario that has moved is no longer in the way.
     fs::remove_file(lab.path("a/maze.toml")).unwrap();
     lab.run("sweep b/maze.toml");
+
+    for (folder, map) in [("c", "S."), ("d", "S."), ("e", "S..")] {
+        lab.write(&format!("{folder}/same.toml"), "world = { file = 'map.txt', gamma = 0.5 }");
+        lab.write(&format!("{folder}/map.txt"), map);
+    }
+    lab.run("sweep c");
+    lab.run("sweep d");
+    assert!(lab.fail("sweep e", 2).contains("another scenario"));
+}
+
+#[test]
+fn the_line_ends_of_a_windows_clone_are_no_edit() {
+    let lab = Lab::new(&mixed());
+    lab.run("sweep case.toml");
+    lab.run("plot results");
+    fs::remove_dir_all(lab.path("results/case/store")).unwrap();
+    for file in lab.files("results/case", "") {
+        fs::write(&file, fs::read_to_string(&file).unwrap().replace('\n', "\r\n")).unwrap();
+    }
+    lab.run("plot results");
+    lab.run("sweep case.toml --set world.gamma=0.5");
+    assert!(lab.files("results/case", ".svg").is_empty() && !lab.path("results/case/replaced-1").exists());
+    fs::remove_file(lab.path("results/case/values.csv")).unwrap();
+    assert!(lab.fail("plot results", 2).contains("lacks values.csv"));
 }
 
 #[test]

@@ -77,11 +77,19 @@ fn a_mean_never_stands_for_runs_that_it_leaves_out() {
 /// Real regrets come in clusters, one for each policy, and a few seeds can all miss the worst.
 #[test]
 fn intervals_cover_the_mean_of_many_seeds() {
-    let lab = Lab::new(&format!(
-        "{HAZARD}[q_learning]\nepisodes = 300\nalpha = {{ visits = 1 }}\n[output]\nvalues = false\ncurve_points = 0"
-    ));
+    let exits = "world = { map = \"...G\\n.#.X\\nS...\", gamma = 0.95, step_reward = -0.04, slip = 0.2 }\n\
+                 tiles = { G = { reward = 1, terminal = true }, X = { reward = -1, terminal = true } }\n[q_learning]";
+    let hazard = HAZARD.replace("gamma", "slip = 0.1\ngamma") + "[q_learning]\nalpha = { visits = 1 }";
+    for world in [exits, &hazard] {
+        assert_covered(&Lab::new(&format!(
+            "{world}\nepisodes = 200\n[output]\nvalues = false\ncurve_points = 0"
+        )));
+    }
+}
+
+fn assert_covered(lab: &Lab) {
     let sweep = |seeds: &str| {
-        lab.run(&format!("sweep case.toml --set world.slip=0.1 --set '{seeds}'"));
+        lab.run(&format!("sweep case.toml --set '{seeds}'"));
         lab.csv("results/case/summary.csv")
     };
     let truth = sweep("q_learning.seeds=6000").remove(0);

@@ -61,7 +61,12 @@ pub(super) fn draw(results: &Results, run: u64, drawings: &mut Drawings) -> Resu
         .collect();
     draw_colour_bar(&mut svg, frame.area, "value", grid.scale, &key);
     let stride = arrow_stride(side);
+    let has_small_values = grid.values.iter().any(|&value| value != 0.0 && value.abs() < 1e-4);
     let omissions = [
+        (results.manifest.format == 1 && has_small_values).then(|| {
+            "This earlier gridlab could get values under 1e-4, and their arrows, wrong; sweep again."
+                .to_owned()
+        }),
         (step > 1).then(|| format!("Each pixel is the mean of {step} x {step} cells.")),
         (stride > 1).then(|| format!("Arrows are drawn for one cell in {stride} x {stride}.")),
         (side < ARROW_ROOM)

@@ -40,6 +40,9 @@ pub fn replaced(replaced: &Replaced) {
         ));
     }
     for path in &replaced.left {
-        warn(&format!("note: {} is out of date, but was edited, so it was left as it is", shown(path)));
+        warn(&format!(
+            "note: {} is out of date, but was edited or renamed, so it was left as it is",
+            shown(path)
+        ));
     }
 }
