@@ -8,12 +8,12 @@ use std::io;
 
 use super::spill::Spill;
 
-/// One for each first byte of a key. A bucket of 100 million runs' entries is sorted in 10 MB.
+/// One for each first byte of a key. A bucket of 100 million runs' entries is sorted in 13 MB.
 const BUCKETS: usize = 256;
 /// Entries read by one lookup.
-const PAGE: usize = 64;
+const PAGE: usize = 32;
 /// The bytes of an [`Entry`].
-const ENTRY: usize = 24;
+const ENTRY: usize = 32;
 /// A smaller index never touches the disk.
 const IN_MEMORY: usize = 2 << 20;
 
@@ -24,17 +24,19 @@ pub(super) struct Entry {
     pub key: u64,
     pub segment: u64,
     pub offset: u64,
+    /// Its bytes, header included, so that one read fetches it.
+    pub length: u64,
 }
 
 impl Entry {
-    fn to_bytes(self) -> [[u8; 8]; 3] {
-        [self.key, self.segment, self.offset].map(u64::to_le_bytes)
+    fn to_bytes(self) -> [[u8; 8]; 4] {
+        [self.key, self.segment, self.offset, self.length].map(u64::to_le_bytes)
     }
 
     fn all_in(bytes: &[u8]) -> impl Iterator<Item = Entry> {
         let words =
-            bytes.as_chunks::<8>().0.as_chunks::<3>().0.iter().map(|words| words.map(u64::from_le_bytes));
-        words.map(|[key, segment, offset]| Entry { key, segment, offset })
+            bytes.as_chunks::<8>().0.as_chunks::<4>().0.iter().map(|words| words.map(u64::from_le_bytes));
+        words.map(|[key, segment, offset, length]| Entry { key, segment, offset, length })
     }
 }
 
@@ -45,7 +47,7 @@ pub(super) struct IndexBuilder {
 }
 
 impl IndexBuilder {
-    /// What each bucket holds back, which bounds the memory at 1.5 MB.
+    /// What each bucket holds back, which bounds the memory at 2 MB.
     const SPILLED_PAGE: usize = 256 * ENTRY;
 
     pub fn new() -> Self {
@@ -112,7 +114,8 @@ mod tests {
     fn every_entry_is_found_after_spilling_to_disk() {
         let key = |n: u64| (n / 2).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         let mut builder = IndexBuilder::new();
-        (0..300_000).for_each(|n| builder.add(Entry { key: key(n), segment: n % 2, offset: n }).unwrap());
+        (0..300_000)
+            .for_each(|n| builder.add(Entry { key: key(n), segment: n % 2, offset: n, length: 1 }).unwrap());
         let index = builder.finish().unwrap();
         assert!(index.entries.len() > IN_MEMORY as u64);
         for n in (0..300_000).step_by(14) {

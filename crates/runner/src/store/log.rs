@@ -33,8 +33,7 @@ impl<'f> Store<'f> {
         let segments = folder.segments(reuse)?;
         let mut builder = IndexBuilder::new();
         for (segment, path) in segments.iter().enumerate() {
-            scan(path, |key, offset| builder.add(Entry { key: key as u64, segment: segment as u64, offset }))
-                .map_err(Error::reading(path))?;
+            scan(path, segment as u64, |entry| builder.add(entry)).map_err(Error::reading(path))?;
         }
         let index =
             builder.finish().map_err(|source| Error::Write { folder: std::env::temp_dir(), source })?;
@@ -69,12 +68,10 @@ impl<'f> Store<'f> {
             }
             open[&entry.segment].clone()
         };
-        let mut header = [0; HEADER];
-        read_at(&file, entry.offset, &mut header)?;
-        let Some(header) = Header::parse(&header).filter(|header| header.key == key) else { return Ok(None) };
-        let mut payload = vec![0; header.length as usize];
-        read_at(&file, entry.offset + HEADER as u64, &mut payload)?;
-        Ok(header.open(&payload))
+        let mut bytes = vec![0; entry.length as usize];
+        read_at(&file, entry.offset, &mut bytes)?;
+        let (header, payload) = bytes.split_first_chunk().expect("an entry's length includes its header");
+        Ok(Header::parse(header).filter(|header| header.key == key).and_then(|header| header.open(payload)))
     }
 
     /// Hands whole records to the operating system, which keeps them even if this process is killed.
@@ -93,8 +90,8 @@ impl<'f> Store<'f> {
     }
 }
 
-/// Reports the key and offset of every record with a sound header. After damage it looks for the next one.
-fn scan(path: &Path, mut found: impl FnMut(Key, u64) -> io::Result<()>) -> io::Result<()> {
+/// Reports every record with a sound header. After damage it looks for the next one.
+fn scan(path: &Path, segment: u64, mut found: impl FnMut(Entry) -> io::Result<()>) -> io::Result<()> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     let (mut reader, mut offset) = (BufReader::with_capacity(1 << 16, file), 0);
@@ -103,7 +100,10 @@ fn scan(path: &Path, mut found: impl FnMut(Key, u64) -> io::Result<()>) -> io::R
         reader.read_exact(&mut bytes)?;
         let step = match Header::parse(&bytes).filter(|header| header.length <= size - offset - HEADER as u64)
         {
-            Some(header) => found(header.key, offset).map(|()| HEADER as u64 + header.length)?,
+            Some(header) => {
+                let length = HEADER as u64 + header.length;
+                found(Entry { key: header.key as u64, segment, offset, length }).map(|()| length)?
+            }
             None => 1 + bytes[1..].iter().position(|&byte| byte == MAGIC[0]).unwrap_or(HEADER - 1) as u64,
         };
         reader.seek_relative(step as i64 - HEADER as i64)?;

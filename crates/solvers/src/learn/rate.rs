@@ -109,23 +109,29 @@ impl Rate {
     /// As [`Rate::visit`]. A caller that knows `kind` when it is compiled pays for no other.
     #[inline(always)]
     pub(super) fn visit_as(&mut self, kind: RateKind, counter: usize) -> f64 {
-        if kind != RateKind::PerEpisode {
-            self.visits[counter] += 1;
+        if kind == RateKind::PerEpisode {
+            return self.current;
         }
-        self.ahead(kind, counter, 0)
+        let visits = self.visits[counter] + 1;
+        self.visits[counter] = visits;
+        self.after_visits(kind, visits)
     }
 
     /// The value after `more` further visits to `counter`.
     #[inline(always)]
     pub(super) fn ahead(&mut self, kind: RateKind, counter: usize, more: i64) -> f64 {
-        match kind {
-            RateKind::PerEpisode => self.current,
-            RateKind::Reciprocal => 1.0 / (self.visits[counter] + more) as f64,
-            RateKind::Power => {
-                let visits = self.visits[counter] + more;
-                self.powers.get(visits as usize).copied().unwrap_or_else(|| self.work_out(visits))
-            }
+        if kind == RateKind::PerEpisode {
+            return self.current;
         }
+        self.after_visits(kind, self.visits[counter] + more)
+    }
+
+    #[inline(always)]
+    fn after_visits(&mut self, kind: RateKind, visits: i64) -> f64 {
+        if kind == RateKind::Reciprocal {
+            return 1.0 / visits as f64;
+        }
+        self.powers.get(visits as usize).copied().unwrap_or_else(|| self.work_out(visits))
     }
 
     #[cold]

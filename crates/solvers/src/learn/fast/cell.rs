@@ -23,11 +23,13 @@ pub(super) struct QCell<const WIDTH: usize> {
 }
 
 /// A number that every count of tied actions divides, so that `word % modulus % count` is `word % count`.
+#[inline]
 pub(super) const fn modulus(width: usize) -> u32 {
     [12, 840, 2520][width - 1]
 }
 
 /// Where the row of a set of actions starts in [`picks`]. Or-ing two of these gives the row of their union.
+#[inline]
 pub(super) const fn picks_row(width: usize, actions: u32) -> u32 {
     actions * modulus(width).next_power_of_two()
 }
@@ -52,6 +54,7 @@ pub(super) fn picks(actions: usize) -> &'static [u8] {
 }
 
 /// The lanes that can hold an action.
+#[inline]
 const fn tie_mask(width: usize) -> u32 {
     (1 << if 4 * width < MOST_ACTIONS { 4 * width } else { MOST_ACTIONS }) - 1
 }

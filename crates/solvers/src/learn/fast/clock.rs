@@ -35,6 +35,7 @@ pub(super) struct Clock(u64);
 
 impl Clock {
     /// Starts an episode, and sets the alarm for `endings` endings from now.
+    #[inline]
     pub fn wind(&mut self, endings: u64) {
         self.0 = self.0 & REWARDED | (ALL_ENDED - (endings << STEP_BITS));
     }
@@ -52,11 +53,13 @@ impl Clock {
     }
 
     /// How many of the awaited endings have not happened.
+    #[inline]
     pub fn endings_left(self) -> u64 {
         (ALL_ENDED - (self.0 & !REWARDED & !STEPS)) >> STEP_BITS
     }
 
     /// The steps of the episode under way.
+    #[inline]
     pub fn steps(self) -> u64 {
         (self.0 & STEPS) / ONE_STEP
     }

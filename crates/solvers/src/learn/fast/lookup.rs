@@ -24,6 +24,7 @@ impl<const WIDTH: usize> QCells<WIDTH> {
         Self((0..table.states()).map(cell).collect())
     }
 
+    #[inline]
     pub fn offset(&self, state: usize) -> StateOffset {
         assert!(state < self.0.len());
         StateOffset::of::<WIDTH>(state)

@@ -12,6 +12,7 @@ pub(super) const WORD: usize = 8;
 pub(super) struct StateOffset(u32);
 
 /// The words in a cell of a world with this many actions.
+#[inline]
 const fn words(actions: usize) -> u32 {
     ([size_of::<QCell<1>>(), size_of::<QCell<2>>(), size_of::<QCell<3>>()][actions.div_ceil(4) - 1] / WORD)
         as u32
