@@ -1,5 +1,7 @@
 //! Finite horizons, by backward induction. The best action depends on the steps left.
 
+use std::ops::Range;
+
 use gridworld_core::{Outcome, Policy, Row, Table};
 
 use super::accuracy::NEGLIGIBLE;
@@ -91,6 +93,14 @@ impl Count {
         let ending_so = outcomes.iter().filter(|outcome| outcome.ending == Some(ending));
         ending_so.fold(0.0, |chance, outcome| chance + outcome.probability)
     }
+
+    /// Bounds the states where a step can add to it.
+    fn states(self, table: &Table) -> Range<usize> {
+        let by_row: Vec<bool> = table.rows().map(|row| self.gain(row.all_outcomes()) > 0.0).collect();
+        let gains = |state: usize| by_row[table.row_id(state)];
+        let (first, last) = ((0..table.states()).position(gains), (0..table.states()).rposition(gains));
+        first.zip(last).map_or(0..0, |(first, last)| first..last + 1)
+    }
 }
 
 fn assess(
@@ -141,6 +151,7 @@ impl<'i> Induction<'i> {
             counts.iter().map(|count| PerAction::of_outcomes(table, |o| count.gain(o))).collect();
         let mut totals: Vec<_> =
             gains.iter().map(|gains| Iterates::new(table, gains, 1.0, |_| 0.0)).collect();
+        let gaining: Vec<_> = counts.iter().map(|count| count.states(table)).collect();
         let mut values = Iterates::new(table, self.rewards, table.gamma(), |_| 0.0);
         let (mut chosen, mut largest_value) = (stencil.blank_sets(), 0.0f64);
         for step in (0..steps).rev() {
@@ -155,9 +166,14 @@ impl<'i> Induction<'i> {
                 }
             };
             largest_value = largest_value.max(sweep.size);
-            for totals in &mut totals {
+            for (totals, gaining) in totals.iter_mut().zip(&gaining) {
                 let reduction = self.chances.as_ref().map_or(Reduction::Chosen(&chosen), Reduction::Mean);
-                stencil.sweep_among(reached.clone(), totals, reduction);
+                // A total keeps its first value, 0, in the states that are too far from any gain.
+                stencil.sweep_among(
+                    self.reach.on_the_way(step, gaining, steps - 1 - step),
+                    totals,
+                    reduction,
+                );
             }
             self.report_step();
         }

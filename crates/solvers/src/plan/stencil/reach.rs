@@ -28,8 +28,18 @@ impl Reach {
     }
 
     pub fn after(&self, steps: u64) -> Range<usize> {
+        self.widened(&self.starts, self.down, self.up, steps)
+    }
+
+    /// Those of [`Reach::after`] from which one of `targets` may be reached in `more` steps.
+    pub fn on_the_way(&self, steps: u64, targets: &Range<usize>, more: u64) -> Range<usize> {
+        let (after, before) = (self.after(steps), self.widened(targets, self.up, self.down, more));
+        let start = after.start.max(before.start);
+        start..after.end.min(before.end).max(start)
+    }
+
+    fn widened(&self, states: &Range<usize>, below: usize, above: usize, steps: u64) -> Range<usize> {
         let distance = |step: usize| (step as u64).saturating_mul(steps).min(self.states as u64) as usize;
-        self.starts.start.saturating_sub(distance(self.down))
-            ..self.states.min(self.starts.end + distance(self.up))
+        states.start.saturating_sub(distance(below))..self.states.min(states.end + distance(above))
     }
 }
