@@ -2,7 +2,7 @@
 
 mod cli;
 mod commands;
-mod session;
+mod console;
 mod status_line;
 
 use std::io::{self, Write};
@@ -27,7 +27,7 @@ fn main() -> ExitCode {
     if from_output.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    session::warn(&format!("error: {error:#}"));
+    console::warn(&format!("error: {error:#}"));
     let is_bad_input =
         from_lab.is_some_and(runner::Error::is_bad_input) || error.is::<gridworld_core::Error>();
     ExitCode::from(if is_bad_input { 2 } else { 1 })

@@ -8,11 +8,11 @@ use runner::{Error, Folder, PlotOptions};
 
 use super::report;
 use crate::cli::Plot;
-use crate::session::{self, say, warn};
+use crate::console::{self, say, warn};
 
 /// One folder's trouble does not stop the others.
 pub fn plot(options: &Plot) -> anyhow::Result<()> {
-    let (lab, folders) = (session::open(None)?, Folder::all_under(&options.folder)?);
+    let (lab, folders) = (console::open(None)?, Folder::all_under(&options.folder)?);
     let (count, mut errors) = (folders.len(), Vec::new());
     let options = PlotOptions { run: options.run, metric: options.metric.clone() };
     for folder in folders {

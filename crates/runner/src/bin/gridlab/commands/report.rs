@@ -6,7 +6,7 @@ use gridworld_core::input::printable;
 use runner::wording::{counted, shown};
 use runner::{Counts, Folder, Replaced, Scenario, Shard, Swept};
 
-use crate::session::{say, warn};
+use crate::console::{say, warn};
 
 pub fn warnings(scenario: &Scenario) {
     scenario.warnings().iter().for_each(|warning| warn(&format!("warning: {warning}")));

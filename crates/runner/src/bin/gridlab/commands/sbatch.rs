@@ -12,7 +12,7 @@ use anyhow::{Context, bail};
 use runner::wording::{counted, ranges};
 use signal_hook::consts::SIGINT;
 
-use crate::session::{OnSignal, warn};
+use crate::console::{OnSignal, warn};
 
 /// How long Ctrl-C waits to learn the id of a job that is being submitted. Slurm's own timeout is 10 seconds.
 const SUBMISSION_WAIT: Duration = Duration::from_secs(15);

@@ -9,7 +9,7 @@ use runner::{Error, Folder, Lab, Reuse, Scenario};
 
 use super::{report, slurm};
 use crate::cli::{Batch, Sweep};
-use crate::session;
+use crate::console;
 
 /// Each scenario with its folder. Unless only a shard is wanted, all are known to be free to write in.
 fn prepare(lab: &Lab, batch: &Batch, is_shard: bool) -> Result<Vec<(Scenario, Folder)>, Error> {
@@ -25,7 +25,7 @@ fn prepare(lab: &Lab, batch: &Batch, is_shard: bool) -> Result<Vec<(Scenario, Fo
 }
 
 pub fn sweep(options: &Sweep) -> anyhow::Result<()> {
-    let lab = session::open(options.batch.threads)?;
+    let lab = console::open(options.batch.threads)?;
     let jobs = prepare(&lab, &options.batch, options.shard.is_some())?;
     if let Some(tasks) = options.slurm {
         return slurm::sweep(&lab, options, tasks, &jobs);
@@ -47,7 +47,7 @@ pub fn sweep(options: &Sweep) -> anyhow::Result<()> {
 }
 
 pub fn merge(batch: &Batch) -> anyhow::Result<()> {
-    let (lab, mut gaps) = (session::open(batch.threads)?, Vec::new());
+    let (lab, mut gaps) = (console::open(batch.threads)?, Vec::new());
     for (scenario, folder) in &prepare(&lab, batch, false)? {
         if !folder.path().is_dir() {
             gaps.push(format!(

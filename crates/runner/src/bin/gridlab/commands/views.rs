@@ -8,13 +8,13 @@ use runner::{Lab, Scenario, ShowOptions, TraceOptions};
 
 use super::report;
 use crate::cli::{Backup, Inputs, Pick, Show, Trace};
-use crate::session::{self, say, warn};
+use crate::console::{self, say, warn};
 
 /// The width assumed when output goes to a pipe or a file.
 const PIPE_WIDTH: usize = 120;
 
 pub fn check(inputs: &Inputs) -> anyhow::Result<()> {
-    for scenario in session::open(None)?.load_all(&inputs.paths, &inputs.overrides.set)? {
+    for scenario in console::open(None)?.load_all(&inputs.paths, &inputs.overrides.set)? {
         report::warnings(&scenario);
         let states = match scenario.states().into_inner() {
             (fewest, most) if fewest == most => counted(most as u64, "state"),
@@ -27,16 +27,16 @@ pub fn check(inputs: &Inputs) -> anyhow::Result<()> {
 }
 
 fn load(pick: &Pick) -> anyhow::Result<(Lab, Scenario)> {
-    let lab = session::open(None)?;
+    let lab = console::open(None)?;
     let scenario = lab.load(&pick.file, &pick.overrides.set)?;
-    session::clear();
+    console::clear();
     report::warnings(&scenario);
     Ok((lab, scenario))
 }
 
 /// Colours are dropped where they are not wanted.
 fn print(text: &str) -> anyhow::Result<()> {
-    session::clear();
+    console::clear();
     let mut out = anstream::stdout();
     Ok(out.write_all(text.as_bytes()).and_then(|()| out.flush())?)
 }
