@@ -19,7 +19,7 @@ struct Encoding(Vec<u8>);
 
 impl Encoding {
     fn put(&mut self, value: impl Serialize) {
-        self.0 = postcard::to_extend(&value, std::mem::take(&mut self.0)).expect("plain data serializes");
+        postcard::to_io(&value, &mut self.0).expect("plain data serializes");
     }
 
     fn put_random(&mut self, random: &Random) {

@@ -145,17 +145,17 @@ impl RunContext<'_> {
             let stop = (at + room as usize).min(BATCH);
             let mut hot: [HotState; ABREAST] =
                 std::array::from_fn(|turn| runs.get(turn).map_or_else(HotState::default, |run| run.hot));
-            while at < stop {
+            for draw in at..stop {
                 // Spelled out, so that each run's state can live in registers.
                 macro_rules! turns {
                     ($($turn:literal)*) => {$(
                         if let Some(run) = runs.get_mut($turn) {
-                            run.step(simd, mode, world, at, &mut hot[$turn]);
+                            run.step(simd, mode, world, draw, &mut hot[$turn]);
                         }
                     )*};
                 }
                 turns!(0 1 2 3);
-                at += 1;
+                at = draw + 1;
                 if Clock::any_rings([hot[0].clock, hot[1].clock, hot[2].clock, hot[3].clock]) {
                     break;
                 }
