@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex};
 use super::frame::{HEADER, Header, MAGIC};
 use super::index::{Entry, Index, IndexBuilder};
 use super::key::Key;
+use super::read_ahead::ReadAhead;
 use super::record::Record;
-use super::spill::read_at;
 use crate::control::lock;
 use crate::error::Error;
 use crate::folder::{Folder, Reuse};
@@ -20,8 +20,8 @@ const MOST_OPEN: usize = 128;
 
 pub struct Store<'f> {
     folder: &'f Folder,
-    /// The newest first.
-    segments: Vec<PathBuf>,
+    /// The newest first, each with the bytes that it had when it was scanned.
+    segments: Vec<(PathBuf, u64)>,
     index: Index,
     open: Mutex<HashMap<u64, Arc<File>>>,
     own: Mutex<Option<File>>,
@@ -30,10 +30,10 @@ pub struct Store<'f> {
 impl<'f> Store<'f> {
     /// The runs that are not to be reused are left alone but not seen.
     pub fn open(folder: &'f Folder, reuse: &Reuse) -> Result<Self, Error> {
-        let segments = folder.segments(reuse)?;
-        let mut builder = IndexBuilder::new();
-        for (segment, path) in segments.iter().enumerate() {
-            scan(path, segment as u64, |entry| builder.add(entry)).map_err(Error::reading(path))?;
+        let (mut segments, mut builder) = (Vec::new(), IndexBuilder::new());
+        for (path, segment) in folder.segments(reuse)?.into_iter().zip(0..) {
+            let size = scan(&path, segment, |entry| builder.add(entry)).map_err(Error::reading(&path))?;
+            segments.push((path, size));
         }
         let index =
             builder.finish().map_err(|source| Error::Write { folder: std::env::temp_dir(), source })?;
@@ -45,33 +45,46 @@ impl<'f> Store<'f> {
     }
 
     /// The newest sound record under `key` that is `enough`.
-    pub fn find(&self, key: Key, enough: &dyn Fn(&Record) -> bool) -> Result<Option<Record>, Error> {
-        let entries = self.index.find(key as u64);
-        for entry in entries.map_err(|source| Error::Read { path: std::env::temp_dir(), source })? {
-            let record =
-                self.read(entry, key).map_err(Error::reading(&self.segments[entry.segment as usize]))?;
-            if let Some(record) = record.filter(enough) {
-                return Ok(Some(record));
-            }
+    pub fn find(
+        &self,
+        key: Key,
+        enough: &dyn Fn(&Record) -> bool,
+        ahead: &mut ReadAhead,
+    ) -> Result<Option<Record>, Error> {
+        // Nothing is newer than the first segment, so a record there needs no lookup.
+        let next = ahead.next().filter(|next| (next.key, next.segment) == (key as u64, 0));
+        let mut read = |entry: Entry| {
+            let record = self
+                .read(entry, key, ahead)
+                .map_err(Error::reading(&self.segments[entry.segment as usize].0));
+            record.map(|record| record.filter(enough)).transpose()
+        };
+        if let Some(found) = next.and_then(&mut read) {
+            return found.map(Some);
         }
-        Ok(None)
+        let entries = self
+            .index
+            .find(key as u64)
+            .map_err(|source| Error::Read { path: std::env::temp_dir(), source })?;
+        entries.into_iter().find_map(read).transpose()
     }
 
-    fn read(&self, entry: Entry, key: Key) -> io::Result<Option<Record>> {
-        let file = {
-            let mut open = lock(&self.open);
-            if !open.contains_key(&entry.segment) {
-                if open.len() >= MOST_OPEN {
-                    open.clear();
-                }
-                open.insert(entry.segment, Arc::new(File::open(&self.segments[entry.segment as usize])?));
+    fn read(&self, entry: Entry, key: Key, ahead: &mut ReadAhead) -> io::Result<Option<Record>> {
+        if !ahead.holds(entry) {
+            ahead.fill(entry, &*self.file(entry.segment)?, self.segments[entry.segment as usize].1)?;
+        }
+        Ok(ahead.take(entry, |header, payload| (header.key == key).then(|| header.open(payload))?))
+    }
+
+    fn file(&self, segment: u64) -> io::Result<Arc<File>> {
+        let mut open = lock(&self.open);
+        if !open.contains_key(&segment) {
+            if open.len() >= MOST_OPEN {
+                open.clear();
             }
-            open[&entry.segment].clone()
-        };
-        let mut bytes = vec![0; entry.length as usize];
-        read_at(&file, entry.offset, &mut bytes)?;
-        let (header, payload) = bytes.split_first_chunk().expect("an entry's length includes its header");
-        Ok(Header::parse(header).filter(|header| header.key == key).and_then(|header| header.open(payload)))
+            open.insert(segment, Arc::new(File::open(&self.segments[segment as usize].0)?));
+        }
+        Ok(open[&segment].clone())
     }
 
     /// Hands whole records to the operating system, which keeps them even if this process is killed.
@@ -90,8 +103,8 @@ impl<'f> Store<'f> {
     }
 }
 
-/// Reports every record with a sound header. After damage it looks for the next one.
-fn scan(path: &Path, segment: u64, mut found: impl FnMut(Entry) -> io::Result<()>) -> io::Result<()> {
+/// Reports every record with a sound header, and returns the size. After damage it looks for the next one.
+fn scan(path: &Path, segment: u64, mut found: impl FnMut(Entry) -> io::Result<()>) -> io::Result<u64> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     let (mut reader, mut offset) = (BufReader::with_capacity(1 << 16, file), 0);
@@ -109,5 +122,5 @@ fn scan(path: &Path, segment: u64, mut found: impl FnMut(Entry) -> io::Result<()
         reader.seek_relative(step as i64 - HEADER as i64)?;
         offset += step;
     }
-    Ok(())
+    Ok(size)
 }

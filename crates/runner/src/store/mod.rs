@@ -9,9 +9,11 @@ mod frame;
 mod index;
 mod key;
 mod log;
+mod read_ahead;
 pub mod record;
 mod spill;
 
 pub use key::{run_key, settings_key};
 pub use log::Store;
+pub use read_ahead::ReadAhead;
 pub use spill::Spill;

@@ -16,7 +16,7 @@ use crate::report::{Layout, Rows};
 use crate::run::{CompiledWorld, Job, revalidate};
 use crate::scenario::{Configuration, Cursor, Scenario};
 use crate::store::record::Record;
-use crate::store::{Store, format_1, run_key, settings_key};
+use crate::store::{ReadAhead, Store, format_1, run_key, settings_key};
 
 /// Quick runs are written together, so a kill can cost about this much finished work.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(2);
@@ -94,6 +94,7 @@ pub(super) struct Worker<'w> {
     shared: Shared<'w>,
     cursor: Cursor<'w>,
     outbox: Outbox,
+    ahead: ReadAhead,
     /// For each solver, the setting that was read last.
     solvers: Vec<Option<(u64, Rc<KeyedSolver>)>>,
 }
@@ -102,7 +103,7 @@ impl<'w> Worker<'w> {
     pub fn new(shared: Shared<'w>) -> Self {
         let outbox = Outbox { bytes: Vec::new(), runs: 0, flushed: Instant::now() };
         let (cursor, solvers) = (Cursor::new(shared.scenario), vec![None; shared.scenario.solvers.len()]);
-        Self { shared, cursor, outbox, solvers }
+        Self { shared, cursor, outbox, ahead: ReadAhead::default(), solvers }
     }
 
     pub fn work(&mut self, task: Task) -> Result<(Rows, Counts), Error> {
@@ -177,8 +178,10 @@ impl<'w> Worker<'w> {
         };
         let seed = |run: u64| solver.seed(run - configuration.runs.start);
         let key = |settings, run| run_key(world.fingerprint, settings, seed(run));
-        let find =
-            |settings, run| shared.store.find(key(settings, run), &|record| job.is_answered_by(record));
+        let mut ahead = std::mem::take(&mut self.ahead);
+        let mut find = |settings, run| {
+            shared.store.find(key(settings, run), &|record| job.is_answered_by(record), &mut ahead)
+        };
 
         let (mut records, mut absent) = (Vec::new(), Vec::new());
         for run in runs.filter(|&run| self.is_ours(run)) {
@@ -191,6 +194,7 @@ impl<'w> Worker<'w> {
                 None => absent.push(run),
             }
         }
+        self.ahead = ahead;
         counts.reused += records.len() as u64;
         self.outbox.runs += records.len() as u64;
 

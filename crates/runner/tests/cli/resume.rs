@@ -56,6 +56,20 @@ fn only_what_is_missing_is_computed() {
 }
 
 #[test]
+fn a_recomputed_run_replaces_its_record_among_older_ones() {
+    let lab = Lab::new("world = { map = 'S..', gamma = 0.9 }\nsweep.world.slip = [0, 0.1, 0.2]");
+    // Only their timings tell two records of a run apart.
+    let timings = |options: &str, run: usize| {
+        lab.run(&format!("sweep case.toml --threads 1 {options}"));
+        let text = fs::read_to_string(lab.path("results/case/timings.csv")).unwrap();
+        text.lines().nth(1 + run).unwrap().split_once(',').unwrap().1.to_owned()
+    };
+    let (first, again) = (timings("", 1), timings("--recompute --set world.slip=0.1", 0));
+    assert_ne!(first, again);
+    assert_eq!(timings("", 1), again);
+}
+
+#[test]
 fn a_changed_map_file_is_a_new_world() {
     let lab =
         Lab::new("world = { file = 'rows.txt', gamma = 0.5 }\ntiles.G = { reward = 1, terminal = true }");

@@ -145,7 +145,8 @@ impl RunContext<'_> {
             let stop = (at + room as usize).min(BATCH);
             let mut hot: [HotState; ABREAST] =
                 std::array::from_fn(|turn| runs.get(turn).map_or_else(HotState::default, |run| run.hot));
-            for draw in at..stop {
+            let ahead = at..stop;
+            for draw in ahead {
                 // Spelled out, so that each run's state can live in registers.
                 macro_rules! turns {
                     ($($turn:literal)*) => {$(
