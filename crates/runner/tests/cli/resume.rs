@@ -61,8 +61,7 @@ fn a_recomputed_run_replaces_its_record_among_older_ones() {
     // Only their timings tell two records of a run apart.
     let timings = |options: &str, run: usize| {
         lab.run(&format!("sweep case.toml --threads 1 {options}"));
-        let text = fs::read_to_string(lab.path("results/case/timings.csv")).unwrap();
-        text.lines().nth(1 + run).unwrap().split_once(',').unwrap().1.to_owned()
+        lab.csv("results/case/timings.csv").remove(run).without(&["run"])
     };
     let (first, again) = (timings("", 1), timings("--recompute --set world.slip=0.1", 0));
     assert_ne!(first, again);
