@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 use super::checksum::{self, Checksum};
 use crate::control::lock;
 use crate::error::Error;
-use crate::scenario::{Manifest, Scenario};
+use crate::scenario::{Manifest, Scenario, entries};
 
 const STORE: &str = "store";
 /// A file with a new name is `gridlab-<20 digits>-<8 letters or digits>` and then one of these.
@@ -53,13 +53,6 @@ fn has_new_name(path: &Path, suffix: &str) -> bool {
     let name = path.file_name().and_then(|name| name.to_str()).unwrap_or("");
     let parts = name.strip_prefix("gridlab-").and_then(|rest| rest.strip_suffix(suffix)?.split_once('-'));
     parts.is_some_and(|(time, random)| time.len() == 20 && time.parse::<u128>().is_ok() && random.len() == 8)
-}
-
-/// What is in a folder, sorted.
-pub(super) fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
 }
 
 impl Folder {

@@ -9,10 +9,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::checksum::{Checksum, format_1_signature, is_signed};
-use super::location::{Folder, STAGED, entries};
+use super::location::{Folder, STAGED};
 use super::results::ResultFile;
 use crate::error::{Error, Obstacle};
-use crate::scenario::{MANIFEST, Manifest, Scenario};
+use crate::scenario::{MANIFEST, Manifest, Scenario, entries};
 
 const WRITTEN: &str = ".gridlab-checksums";
 

@@ -1,6 +1,7 @@
 //! Finds the scenario files that a command names.
 
 use std::collections::HashSet;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::manifest::{MANIFEST, Manifest};
@@ -19,6 +20,13 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     Ok(files)
 }
 
+/// What is in a folder, sorted.
+pub fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
 fn gather(path: &Path, seen: &mut HashSet<PathBuf>, files: &mut Vec<PathBuf>) -> Result<(), Error> {
     let unreadable = Error::unreadable(path);
     let is_folder = path.metadata().map_err(&unreadable)?.is_dir();
@@ -31,10 +39,7 @@ fn gather(path: &Path, seen: &mut HashSet<PathBuf>, files: &mut Vec<PathBuf>) ->
         files.push(path.to_owned());
         return Ok(());
     }
-    let entries = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut entries: Vec<PathBuf> = entries.map_err(&unreadable)?;
-    entries.sort();
-    for entry in entries {
+    for entry in entries(path).map_err(&unreadable)? {
         let hidden = entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         let is_result = entry.ends_with(MANIFEST) && Manifest::is_in(path);
         let is_toml = entry.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));

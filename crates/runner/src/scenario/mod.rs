@@ -18,7 +18,7 @@ mod whole;
 
 pub(crate) use axis::Axis;
 pub(crate) use cursor::Cursor;
-pub(crate) use discover::discover;
+pub(crate) use discover::{discover, entries};
 pub(crate) use load::{Source, load};
 pub(crate) use manifest::{MANIFEST, Manifest};
 pub(crate) use numbering::Configuration;

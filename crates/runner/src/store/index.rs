@@ -6,6 +6,7 @@
 
 use std::io;
 
+use super::frame::{HEADER, Header};
 use super::spill::Spill;
 
 /// One for each first byte of a key. A bucket of 100 million runs' entries is sorted in 13 MB.
@@ -29,6 +30,12 @@ pub(super) struct Entry {
 }
 
 impl Entry {
+    /// The record whose `header` is at `offset`, if it fits in the `room` after that header.
+    pub fn of(header: &[u8; HEADER], segment: u64, offset: u64, room: u64) -> Option<Self> {
+        let header = Header::parse(header).filter(|header| header.length <= room)?;
+        Some(Self { key: header.key as u64, segment, offset, length: HEADER as u64 + header.length })
+    }
+
     fn to_bytes(self) -> [[u8; 8]; 4] {
         [self.key, self.segment, self.offset, self.length].map(u64::to_le_bytes)
     }

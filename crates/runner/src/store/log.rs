@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::frame::{HEADER, Header, MAGIC};
+use super::frame::{HEADER, MAGIC};
 use super::index::{Entry, Index, IndexBuilder};
 use super::key::Key;
 use super::read_ahead::ReadAhead;
@@ -111,12 +111,8 @@ fn scan(path: &Path, segment: u64, mut found: impl FnMut(Entry) -> io::Result<()
     let mut bytes = [0; HEADER];
     while size - offset >= HEADER as u64 {
         reader.read_exact(&mut bytes)?;
-        let step = match Header::parse(&bytes).filter(|header| header.length <= size - offset - HEADER as u64)
-        {
-            Some(header) => {
-                let length = HEADER as u64 + header.length;
-                found(Entry { key: header.key as u64, segment, offset, length }).map(|()| length)?
-            }
+        let step = match Entry::of(&bytes, segment, offset, size - offset - HEADER as u64) {
+            Some(entry) => found(entry).map(|()| entry.length)?,
             None => 1 + bytes[1..].iter().position(|&byte| byte == MAGIC[0]).unwrap_or(HEADER - 1) as u64,
         };
         reader.seek_relative(step as i64 - HEADER as i64)?;

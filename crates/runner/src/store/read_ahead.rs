@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 
-use super::frame::{HEADER, Header};
+use super::frame::Header;
 use super::index::Entry;
 use super::spill::read_at;
 
@@ -52,8 +52,6 @@ impl ReadAhead {
     /// The entry after the one that was taken last, if all of it is held.
     pub(super) fn next(&self) -> Option<Entry> {
         let (header, rest) = self.bytes[self.taken..].split_first_chunk()?;
-        let header = Header::parse(header).filter(|header| header.length <= rest.len() as u64)?;
-        let (offset, length) = (self.offset + self.taken as u64, HEADER as u64 + header.length);
-        Some(Entry { key: header.key as u64, segment: self.segment, offset, length })
+        Entry::of(header, self.segment, self.offset + self.taken as u64, rest.len() as u64)
     }
 }

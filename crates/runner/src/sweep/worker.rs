@@ -64,6 +64,15 @@ pub(super) struct Shared<'w> {
     pub mode: Mode,
 }
 
+impl Shared<'_> {
+    fn is_ours(&self, run: u64) -> bool {
+        match self.mode {
+            Mode::Part(shard) => shard.has(&self.scenario.folder_name, run),
+            _ => true,
+        }
+    }
+}
+
 /// Finished runs on their way to the store.
 struct Outbox {
     bytes: Vec<u8>,
@@ -114,7 +123,7 @@ impl<'w> Worker<'w> {
             let configuration = self.shared.scenario.numbering.configuration(run);
             let stretch = run..configuration.runs.end.min(task.runs.end);
             run = stretch.end;
-            if !stretch.clone().any(|run| self.is_ours(run)) {
+            if !stretch.clone().any(|run| self.shared.is_ours(run)) {
                 continue;
             }
             let world = match current.take().filter(|(index, _)| *index == configuration.world) {
@@ -126,13 +135,6 @@ impl<'w> Worker<'w> {
         }
         self.outbox.flush(&self.shared)?;
         Ok((rows, counts))
-    }
-
-    fn is_ours(&self, run: u64) -> bool {
-        match self.shared.mode {
-            Mode::Part(shard) => shard.has(&self.shared.scenario.folder_name, run),
-            _ => true,
-        }
     }
 
     fn world(&mut self, task: &Task, index: u64) -> Result<Arc<CompiledWorld>, gridworld_core::Error> {
@@ -178,13 +180,12 @@ impl<'w> Worker<'w> {
         };
         let seed = |run: u64| solver.seed(run - configuration.runs.start);
         let key = |settings, run| run_key(world.fingerprint, settings, seed(run));
-        let mut ahead = std::mem::take(&mut self.ahead);
         let mut find = |settings, run| {
-            shared.store.find(key(settings, run), &|record| job.is_answered_by(record), &mut ahead)
+            shared.store.find(key(settings, run), &|record| job.is_answered_by(record), &mut self.ahead)
         };
 
         let (mut records, mut absent) = (Vec::new(), Vec::new());
-        for run in runs.filter(|&run| self.is_ours(run)) {
+        for run in runs.filter(|&run| shared.is_ours(run)) {
             let found = match (find(keyed.key, run)?, keyed.format_1_key) {
                 (None, Some(earlier)) => find(earlier, run)?.and_then(|record| revalidate(&job, record)),
                 (found, _) => found,
@@ -194,7 +195,6 @@ impl<'w> Worker<'w> {
                 None => absent.push(run),
             }
         }
-        self.ahead = ahead;
         counts.reused += records.len() as u64;
         self.outbox.runs += records.len() as u64;
 

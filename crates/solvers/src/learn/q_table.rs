@@ -59,12 +59,6 @@ impl QTable {
         state * self.actions + action
     }
 
-    /// Every value, by [`QTable::pair`].
-    #[inline]
-    pub fn as_mut_slice(&mut self) -> &mut [f64] {
-        &mut self.values
-    }
-
     /// Moves the value of the step's action by `alpha` towards its reward plus the discounted `next_value`.
     #[inline]
     pub fn update(&mut self, step: &Transition, alpha: f64, next_value: f64) -> Update {
