@@ -27,6 +27,11 @@ pub fn prefetch<T>(items: &[T], at: usize) {
     }
 }
 
+/// Tells the compiler that this branch is not the usual one, so that the usual one runs on without a jump.
+#[inline]
+#[cold]
+pub fn unusual() {}
+
 /// Like `fearless_simd::dispatch!`, but compiles only AVX2 and the baseline: enough for four lanes of `f64`.
 macro_rules! with_four_lanes {
     ($simd:ident => $body:expr) => {

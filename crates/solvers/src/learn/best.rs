@@ -16,9 +16,10 @@ pub(super) fn larger(a: f64, b: f64) -> f64 {
 #[inline(always)]
 pub(super) fn max(values: &[f64]) -> f64 {
     match *values {
-        // Most worlds have four actions, and a loop would cost more than the comparisons.
+        // Most worlds have four actions or eight, and a loop would cost more than the comparisons.
         // In pairs, they would be loaded as vectors, which must wait for a value that has just been stored.
         [a, b, c, d] => larger(larger(larger(a, b), c), d),
+        [a, b, c, d, e, f, g, h] => [b, c, d, e, f, g, h].into_iter().fold(a, larger),
         _ => values.iter().copied().fold(f64::NEG_INFINITY, larger),
     }
 }
@@ -27,38 +28,60 @@ pub(super) fn max(values: &[f64]) -> f64 {
 #[inline(always)]
 pub fn greedy(values: &[f64]) -> ActionSet {
     let best = max(values);
-    let worse = match values.try_into() {
-        // Every processor has the baseline, so there is nothing to ask at run time.
-        Ok(four) => {
-            with_four_lanes!(Level::baseline(), simd => f64x4::load_array_ref(simd, four).simd_lt(best).to_bitmask() as u16)
-        }
-        Err(_) => values.iter().rev().fold(0, |bits, &q| bits << 1 | u16::from(q < best)),
+    // Every processor has the baseline, so there is nothing to ask at run time.
+    let worse_of = |four| with_four_lanes!(Level::baseline(), simd => f64x4::load_array_ref(simd, four).simd_lt(best).to_bitmask() as u16);
+    let worse = match values.as_chunks() {
+        ([four], []) => worse_of(four),
+        ([low, high], []) => worse_of(low) | worse_of(high) << 4,
+        _ => values.iter().rev().fold(0, |bits, &q| bits << 1 | u16::from(q < best)),
     };
     ActionSet(ActionSet::all(values.len()).0 & !worse)
 }
 
-/// The one of `actions` whose place among them is `word` modulo their number; action 0 if there are none.
-#[inline(always)]
-pub(super) fn pick(actions: ActionSet, word: u32) -> usize {
-    // Any number of up to four actions divides 12, so a table does without a division or a branch.
-    const PICKS: [[u8; 16]; 16] = {
-        let (mut picks, mut at) = ([[0; 16]; 16], 16);
-        while at < 16 * 16 {
-            let (mut rest, column) = (at as u32 / 16, at % 16);
-            let mut nth = column as u32 % rest.count_ones();
-            while nth > 0 {
-                (rest, nth) = (rest & (rest - 1), nth - 1);
-            }
-            picks[at / 16][column] = rest.trailing_zeros() as u8;
-            at += 1;
+/// By set of up to eight actions, the actions in it.
+static MEMBERS: [[u8; 8]; 256] = {
+    let (mut members, mut set) = ([[0; 8]; 256], 0);
+    while set < members.len() {
+        let (mut rest, mut nth) = (set, 0);
+        while rest != 0 {
+            members[set][nth] = rest.trailing_zeros() as u8;
+            (rest, nth) = (rest & (rest - 1), nth + 1);
         }
-        picks
-    };
-    match PICKS.get(usize::from(actions.0)) {
-        Some(picks) => usize::from(picks[word as usize % 12]),
-        None if actions.first() == actions => actions.0.trailing_zeros() as usize,
-        None => actions.iter().nth((word % actions.len() as u32) as usize).unwrap_or(0),
+        set += 1;
     }
+    members
+};
+
+/// A number below 16 that tells `word % 12`, in two instructions: the first bits of the fraction of `word / 12`.
+#[inline(always)]
+const fn twelfth(word: u32) -> usize {
+    ((word as u64).wrapping_mul(u64::MAX / 12 + 1) >> 60) as usize
+}
+
+/// [`pick`] by set of up to four actions and [`twelfth`]. Their number divides 12.
+static PICKS: [[u8; 16]; 16] = {
+    let (mut picks, mut at) = ([[0; 16]; 16], 12);
+    while at < 16 * 12 {
+        let (set, word) = (at / 12, at % 12);
+        picks[set][twelfth(word as u32)] = MEMBERS[set][word % set.count_ones() as usize];
+        at += 1;
+    }
+    picks
+};
+
+/// The one of `actions` whose place among them is `word` modulo their number; action 0 if there are none.
+///
+/// They are among the first `width`. Unlike their own bits, that is the same at every step, so its branch is foreseen.
+#[inline(always)]
+pub(super) fn pick(actions: ActionSet, width: usize, word: u32) -> usize {
+    if width <= 4 {
+        return usize::from(PICKS[usize::from(actions.0) % 16][twelfth(word)]);
+    }
+    let ([low, high], nth) = (actions.0.to_le_bytes(), word % actions.0.count_ones().max(1));
+    let in_high = (high != 0) & (nth >= low.count_ones());
+    let (set, nth, first) =
+        select_unpredictable(in_high, (high, nth.wrapping_sub(low.count_ones()), 8), (low, nth, 0));
+    first + usize::from(MEMBERS[usize::from(set)][nth as usize % 8])
 }
 
 /// Compiles `$body` twice: for a `$row` of four, which most worlds have and which unrolls its loops, and for any.
@@ -68,3 +91,23 @@ macro_rules! unrolled {
     };
 }
 pub(super) use unrolled;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::learn::stream::Stream;
+
+    #[test]
+    fn a_pick_is_the_action_at_the_remainder() {
+        let mut random = Stream::new(1);
+        for width in 1..=16 {
+            for word in
+                (0..2000).map(|at| if at < 24 { u32::MAX - at } else { random.word() }).collect::<Vec<_>>()
+            {
+                let actions = ActionSet(random.word() as u16 & ActionSet::all(width).0);
+                let expected = actions.iter().nth(word as usize % actions.len().max(1)).unwrap_or(0);
+                assert_eq!(pick(actions, width, word), expected, "{actions:?} {word}");
+            }
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! ChaCha8. With one block in each vector lane, it is several times faster than block by block.
 
-use fearless_simd::{prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x4};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -33,18 +33,18 @@ pub(super) fn generate(seed: u64, stream: u32, batch: u64, words: &mut Words) {
     if vectors().is_none() {
         return generate_portably(seed, stream, batch, words);
     }
-    generate_transposed(seed, stream, batch, words);
-    with_widest_vectors!(simd => for half in words {
-        let mut rows: [_; 16] = std::array::from_fn(|row| u32x16::from_slice(simd, &half[16 * row..][..16]));
-        // A perfect shuffle rotates the bits of an index by one, so four of them swap its row and column.
-        for _ in 0..4 {
-            let before = rows;
-            for row in 0..8 {
-                (rows[2 * row], rows[2 * row + 1]) = before[row].interleave(before[row + 8]);
+    let mut transposed = [[0; BATCH]; 2];
+    generate_transposed(seed, stream, batch, &mut transposed);
+    with_widest_vectors!(simd => for (from, to) in transposed.iter().zip(words) {
+        // Squares of four by four words need no shuffle across the halves of a wider vector, which is slow.
+        let (from, to) = (from.as_chunks().0, to.as_chunks_mut().0);
+        for (row, column) in (0..16).map(|square| (square / 4, square % 4)) {
+            let [a, b, c, d] = std::array::from_fn(|k| u32x4::load_array_ref(simd, &from[16 * row + 4 * k + column]));
+            let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
+            let ((a, b), (c, d)) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+            for (k, lanes) in [a, b, c, d].into_iter().enumerate() {
+                lanes.store_array(&mut to[16 * column + 4 * k + row]);
             }
-        }
-        for (row, lanes) in rows.into_iter().zip(half.as_chunks_mut().0) {
-            row.store_array(lanes);
         }
     })
 }

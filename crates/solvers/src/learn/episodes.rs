@@ -1,10 +1,12 @@
 //! The world's side of a run, one step at a time.
 
+use std::sync::Arc;
+
 use gridworld_core::Outcome;
 
 use super::agent::{End, Estimate, Transition};
 use super::chacha::BATCH;
-use super::effects::{Effect, Effects};
+use super::effects::{Effect, Effects, Lacks};
 use super::environment::Environment;
 use super::failure::Failure;
 use super::learned::{CurvePoint, Learned};
@@ -12,6 +14,7 @@ use super::sampler::Sampler;
 use super::stream::{StepWords, Stream};
 use super::tally::{Rewards, Tally};
 use super::training::Training;
+use crate::simd::unusual;
 
 /// The episodes of one run: their outcomes, truncation, changes of table, budget, totals and curve.
 ///
@@ -19,7 +22,9 @@ use super::training::Training;
 /// [`begin`](Self::begin) and [`step`](Self::step) until [`is_finished`](Self::is_finished).
 pub struct Episodes {
     environment: Environment,
+    /// The number of the table in force, and its sampler.
     in_force: usize,
+    pub(super) sampler: Arc<Sampler>,
     max_steps: u64,
     words: StepWords,
     /// For each of the world's words, its offset among the [`Effects`] in force.
@@ -30,7 +35,9 @@ pub struct Episodes {
     steps: u64,
     /// The step that will truncate this episode.
     truncates_at: u64,
-    /// The first step that will truncate this episode, fill the open window or use up the words.
+    /// The first step that will fill the open window or use up the words.
+    checkpoint: u64,
+    /// The earlier of those two.
     stop: u64,
     rewards: Rewards,
     /// The bits of every reward, or-ed together. All but the sign are 0 until one is not 0.
@@ -50,6 +57,7 @@ impl Episodes {
         let mut episodes = Self {
             environment: environment.clone(),
             in_force: 0,
+            sampler: environment.samplers()[0].clone(),
             max_steps: environment.max_steps(training),
             words: random.step_words(),
             offsets: [0; BATCH],
@@ -58,6 +66,7 @@ impl Episodes {
             is_under_way: false,
             steps: 0,
             truncates_at: 0,
+            checkpoint: 0,
             stop: 0,
             rewards: Rewards::default(),
             reward_bits: 0,
@@ -65,22 +74,19 @@ impl Episodes {
             pool: 1,
         };
         episodes.find_offsets();
+        episodes.set_checkpoint();
         episodes
     }
 
     fn find_offsets(&mut self) {
-        let sampler = &self.environment.samplers()[self.in_force];
-        sampler.stretches.of_each(
-            self.words.of_world(),
-            sampler.table().actions().len() as u32,
-            &mut self.offsets,
-        );
+        let actions = self.sampler.table().actions().len() as u32;
+        self.sampler.stretches.of_each(self.words.of_world(), actions, &mut self.offsets);
     }
 
     /// Starts an episode, and gives its first state. One that is abandoned for it counts as truncated.
     pub fn begin(&mut self, random: &mut Stream) -> usize {
-        if self.is_under_way && self.step_number() > 0 && !self.is_finished() {
-            self.book(End::Truncated);
+        if self.is_under_way && self.step_number() > 0 && !self.is_finished() && self.book(End::Truncated) {
+            self.pass_checkpoint();
         }
         self.begin_pooled(random, false)
     }
@@ -90,11 +96,10 @@ impl Episodes {
         if !self.is_under_way || self.is_finished() {
             return Err(Failure::NoEpisode);
         }
-        let sampler = self.environment.samplers()[self.in_force].clone();
-        let step = self.take(&sampler, action).ok_or(Failure::UnknownAction { state: self.state, action })?;
+        let step = self.take(action).ok_or(Failure::UnknownAction { state: self.state, action })?;
         let outcome = self.last_outcome(&step);
-        if self.is_at_stop(&step) {
-            self.book(step.end);
+        if self.is_at_stop(&step) && self.book(step.end) {
+            self.pass_checkpoint();
         }
         Ok((step, outcome))
     }
@@ -137,24 +142,30 @@ impl Episodes {
     /// Starts an episode after the last has ended. `settled` is for [`Tally::pool`].
     #[inline(always)]
     pub(super) fn begin_pooled(&mut self, random: &mut Stream, settled: bool) -> usize {
-        let in_force = self.environment.in_force(self.steps, self.completed());
-        if std::mem::replace(&mut self.in_force, in_force) != in_force {
-            self.find_offsets();
+        if self.environment.changes() {
+            self.follow_changes();
+        } else if self.ended == 0 {
+            self.pool = self.tally.pool(settled, self.sampler.table());
         }
-        let sampler = &self.environment.samplers()[self.in_force];
-        if self.ended == 0 {
-            self.pool = self.tally.pool(settled && !self.environment.changes(), sampler.table());
-        }
-        (self.state, self.is_under_way, self.truncates_at) =
-            (sampler.start(random), true, self.steps + self.max_steps);
-        self.set_stop();
+        (self.state, self.is_under_way) = (self.sampler.start(random), true);
+        self.truncates_at = self.steps + self.max_steps;
+        self.stop = self.checkpoint.min(self.truncates_at);
         self.state
     }
 
-    #[inline]
-    fn set_stop(&mut self) {
+    #[cold]
+    fn follow_changes(&mut self) {
+        let in_force = self.environment.in_force(self.steps, self.completed());
+        if in_force != self.in_force {
+            (self.in_force, self.sampler) = (in_force, self.environment.samplers()[in_force].clone());
+            self.find_offsets();
+        }
+    }
+
+    fn set_checkpoint(&mut self) {
         let batch_end = (self.steps | (BATCH as u64 - 1)) + 1;
-        self.stop = self.tally.last_step().min(self.truncates_at).min(batch_end);
+        self.checkpoint = self.tally.last_step().min(batch_end);
+        self.stop = self.checkpoint.min(self.truncates_at);
     }
 
     /// The number of the last step within its episode, from 1.
@@ -173,14 +184,14 @@ impl Episodes {
         self.words.after(self.steps)
     }
 
-    /// Takes a step with the `sampler` in force, unless there is no such action.
+    /// Takes a step, unless there is no such action.
     #[inline(always)]
-    pub(super) fn take(&mut self, sampler: &Sampler, action: usize) -> Option<Transition> {
-        if action >= sampler.table().actions().len() {
+    pub(super) fn take(&mut self, action: usize) -> Option<Transition> {
+        if action >= self.sampler.table().actions().len() {
             return None;
         }
         let offset = self.offsets[self.steps as usize % BATCH];
-        let effect = sampler.effect(self.state, action, self.words()[1], offset);
+        let effect = self.sampler.effect(self.state, action, self.words()[1], offset);
         let end = match effect.ends {
             true => End::Terminal,
             false if self.steps + 1 == self.truncates_at => End::Truncated,
@@ -189,11 +200,20 @@ impl Episodes {
         Some(Transition { end, forced: effect.forced, ..self.apply(action, &effect) })
     }
 
-    /// The same for a step whose effect is ordinary and that is not at a stop. Any other is left untaken.
+    /// The same for a step whose effect is ordinary but for any terrain, and that is not at a stop.
+    /// Any other is left untaken.
     #[inline(always)]
     pub(super) fn take_ordinary(&mut self, effects: Effects<'_>, action: usize) -> Option<Transition> {
         let effect = effects.get(self.state, self.offsets[self.steps as usize % BATCH], action)?;
-        (effect.is_ordinary && self.steps + 1 != self.stop).then(|| self.apply(action, effect))
+        let mut reward = effect.reward;
+        if !effect.is_ordinary {
+            unusual();
+            if effect.ends || effect.forced || effect.lacks != Lacks::Terrain {
+                return None;
+            }
+            reward = self.sampler.reward_on_terrain(self.state, action, effect);
+        }
+        (self.steps + 1 != self.stop).then(|| self.apply(action, &Effect { reward, ..*effect }))
     }
 
     #[inline(always)]
@@ -207,11 +227,7 @@ impl Episodes {
 
     /// The whole outcome of the `step` just taken, until it is booked.
     pub(super) fn last_outcome(&self, step: &Transition) -> Outcome {
-        self.environment.samplers()[self.in_force].outcome(
-            step.state,
-            step.action,
-            self.words.after(self.steps - 1)[1],
-        )
+        self.sampler.outcome(step.state, step.action, self.words.after(self.steps - 1)[1])
     }
 
     /// Whether the `step` just taken has to be booked.
@@ -220,7 +236,7 @@ impl Episodes {
         step.end != End::No || self.steps == self.stop
     }
 
-    /// Counts the episode if `end` ends it, and closes the window if it is full. Returns whether it was.
+    /// Counts the episode if `end` ends it, and says whether that reaches a checkpoint or fills the open window.
     #[inline(always)]
     pub(super) fn book(&mut self, end: End) -> bool {
         self.is_under_way = end == End::No;
@@ -229,6 +245,11 @@ impl Episodes {
             let ended = std::mem::take(&mut self.ended);
             self.tally.book(ended, end == End::Truncated, &mut self.rewards, self.steps);
         }
+        self.steps == self.checkpoint || self.tally.window_is_full(self.steps)
+    }
+
+    /// Does what is due at such a point, and says whether it closed a window.
+    pub(super) fn pass_checkpoint(&mut self) -> bool {
         let is_full = self.tally.window_is_full(self.steps);
         if is_full {
             self.tally.close_window(self.steps, self.rewards);
@@ -237,9 +258,7 @@ impl Episodes {
             self.words.refill(self.steps);
             self.find_offsets();
         }
-        if self.is_under_way {
-            self.set_stop();
-        }
+        self.set_checkpoint();
         is_full
     }
 }

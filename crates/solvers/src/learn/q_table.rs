@@ -1,6 +1,6 @@
 //! A table of action values.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use gridworld_core::Table;
 
@@ -8,6 +8,7 @@ use super::agent::{Estimate, Transition, Update};
 use super::best::max;
 use super::initial_q::InitialQ;
 use super::stream::Stream;
+use crate::simd::unusual;
 
 /// A value for each state and action, indexed by `(state, action)`.
 ///
@@ -94,6 +95,23 @@ impl<const N: usize> QTable<N> {
         state * self.actions() + action
     }
 
+    /// Those of the actions in `state`.
+    #[inline(always)]
+    pub(super) fn pairs(&self, state: usize) -> Range<usize> {
+        state * self.actions()..(state + 1) * self.actions()
+    }
+
+    /// The values by [`QTable::pair`].
+    #[inline(always)]
+    pub(super) fn by_pair(&self) -> &[f64] {
+        &self.values
+    }
+
+    #[inline(always)]
+    pub(super) fn by_pair_mut(&mut self) -> &mut [f64] {
+        &mut self.values
+    }
+
     /// Moves the value of the step's action by `alpha` towards its reward plus the discounted `next_value`.
     ///
     /// A [forced](Transition::forced) step moves that of every action in its state.
@@ -103,13 +121,14 @@ impl<const N: usize> QTable<N> {
         let update = Update { old: *value, alpha, reward: step.reward, discount: step.discount, next_value };
         *value = update.new_value();
         if step.forced {
+            unusual();
             self.fill(step.state, update.new_value());
         }
         update
     }
 
     /// Gives every action in `state` the same value.
-    #[cold]
+    #[inline(always)]
     pub fn fill(&mut self, state: usize, value: f64) {
         self.row_mut(state).fill(value);
     }

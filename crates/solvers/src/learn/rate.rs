@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use super::schedule::Schedule;
+use crate::simd::unusual;
 
 /// The longest list of powers: 8 MB.
 const MOST_POWERS: usize = 1 << 20;
@@ -35,7 +36,7 @@ impl RateKind {
 pub struct Rate {
     schedule: Schedule,
     kind: RateKind,
-    /// Episodes begun.
+    /// Episodes begun, if the schedule goes by them.
     episodes: u64,
     /// The value in this episode, unless it goes by visits.
     current: f64,
@@ -64,16 +65,18 @@ impl Rate {
     /// Moves the schedule on. Call it at the start of every episode, the first included.
     #[inline(always)]
     pub fn begin_episode(&mut self) {
-        if self.episodes > 0 {
-            self.current = self.schedule.next(self.current, self.episodes);
+        if let Schedule::Linear { .. } | Schedule::Geometric { .. } = self.schedule {
+            if self.episodes > 0 {
+                self.current = self.schedule.next(self.current, self.episodes);
+            }
+            self.episodes += 1;
         }
-        self.episodes += 1;
     }
 
     /// Counts a visit to `counter`, and gives the value for it.
     #[inline(always)]
     pub fn visit(&mut self, counter: usize) -> f64 {
-        self.visit_as(self.kind, counter)
+        self.shared().unwrap_or_else(|| self.visit_as(self.kind, counter))
     }
 
     /// The value that the last visit to `counter` had, or that the first will have.
@@ -85,7 +88,7 @@ impl Rate {
     /// The value that the next visit to `counter` will have.
     #[inline(always)]
     pub fn upcoming(&mut self, counter: usize) -> f64 {
-        self.ahead(self.kind, counter, 1)
+        self.shared().unwrap_or_else(|| self.ahead(self.kind, counter, 1))
     }
 
     /// The value in this episode, unless it goes by visits.
@@ -95,9 +98,13 @@ impl Rate {
     }
 
     /// The value that every counter has in this episode, unless it goes by visits.
-    #[inline]
+    #[inline(always)]
     pub(super) fn shared(&self) -> Option<f64> {
-        (self.kind == RateKind::PerEpisode).then_some(self.current)
+        if self.kind != RateKind::PerEpisode {
+            unusual();
+            return None;
+        }
+        Some(self.current)
     }
 
     /// Whether later episodes will have the value of this one.

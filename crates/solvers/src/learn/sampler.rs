@@ -144,12 +144,17 @@ impl Sampler {
     pub(super) fn effect(&self, state: usize, action: usize, word: u32, offset: u32) -> Effect {
         match self.effects().get(state, offset, action) {
             Some(&effect @ Effect { lacks: Lacks::Nothing, .. }) => effect,
-            Some(&effect @ Effect { lacks: Lacks::Terrain, outcome, .. }) => {
-                let outcome = &self.table.row(state).outcomes(action)[outcome as usize];
-                Effect { reward: self.table.reward(state, outcome), ..effect }
+            Some(effect @ Effect { lacks: Lacks::Terrain, .. }) => {
+                Effect { reward: self.reward_on_terrain(state, action, effect), ..*effect }
             }
             _ => self.searched_effect(state, action, word),
         }
+    }
+
+    /// The whole reward of an `effect` that lacks its terrain.
+    #[inline(always)]
+    pub(super) fn reward_on_terrain(&self, state: usize, action: usize, effect: &Effect) -> f64 {
+        self.table.reward(state, &self.table.row(state).outcomes(action)[effect.outcome as usize])
     }
 
     #[inline(never)]

@@ -7,6 +7,7 @@
 use gridworld_core::ActionSet;
 
 use super::chacha::{BATCH, Words, generate, generate_transposed};
+use crate::simd::unusual;
 
 /// How many values a word has.
 pub(super) const WORDS: f64 = (1u64 << 32) as f64;
@@ -56,16 +57,10 @@ impl Stream {
         0
     }
 
-    /// Two words, the first as the low half.
+    /// For many draws in a row.
     #[inline(always)]
-    fn two_words(&mut self) -> u64 {
-        let at = self.used;
-        if at >= 2 * BATCH - 1 {
-            return self.two_words_across_batches();
-        }
-        self.used += 2;
-        let words = self.words.as_flattened();
-        u64::from(words[at]) | u64::from(words[at + 1]) << 32
+    pub(super) fn reader(&mut self) -> Reader<'_> {
+        Reader { used: self.used, stream: self }
     }
 
     #[cold]
@@ -76,19 +71,22 @@ impl Stream {
     /// 32 random bits to choose an action with: the step's own word the first time, and then any other.
     #[inline(always)]
     pub fn choice_word(&mut self) -> u32 {
-        std::mem::replace(&mut self.step_word, u64::MAX).try_into().unwrap_or_else(|_| self.word())
+        std::mem::replace(&mut self.step_word, u64::MAX).try_into().unwrap_or_else(|_| {
+            unusual();
+            self.word()
+        })
     }
 
     /// A whole number below `count`, each equally likely to within 2^-64. A count of 0 or 1 gives 0.
     #[inline(always)]
     pub fn below(&mut self, count: u64) -> u64 {
-        if count == 1 { 0 } else { ((u128::from(self.two_words()) * u128::from(count)) >> 64) as u64 }
+        self.reader().below(count)
     }
 
     /// A number in [0, 1).
     #[inline(always)]
     pub fn unit(&mut self) -> f64 {
-        (self.two_words() >> 11) as f64 / (1u64 << 53) as f64
+        (self.reader().two_words() >> 11) as f64 / (1u64 << 53) as f64
     }
 
     /// One of `actions`, each equally likely; action 0 if there are none.
@@ -111,6 +109,41 @@ impl Stream {
         let mut words = StepWords { words: [[0; BATCH]; 2], seed: self.seed };
         words.refill(0);
         words
+    }
+}
+
+/// A [`Stream`] whose place is in a register. In memory, each draw may wait for the stores that the last one led to.
+pub(super) struct Reader<'s> {
+    stream: &'s mut Stream,
+    used: usize,
+}
+
+impl Reader<'_> {
+    /// Two words, the first as the low half.
+    #[inline(always)]
+    fn two_words(&mut self) -> u64 {
+        let (at, words) = (self.used, self.stream.words.as_flattened());
+        if at < 2 * BATCH - 1 {
+            self.used += 2;
+            return u64::from(words[at]) | u64::from(words[at + 1]) << 32;
+        }
+        self.stream.used = at;
+        let words = self.stream.two_words_across_batches();
+        self.used = self.stream.used;
+        words
+    }
+
+    /// As [`Stream::below`].
+    #[inline(always)]
+    pub fn below(&mut self, count: u64) -> u64 {
+        if count == 1 { 0 } else { ((u128::from(self.two_words()) * u128::from(count)) >> 64) as u64 }
+    }
+}
+
+impl Drop for Reader<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.stream.used = self.used;
     }
 }
 

@@ -13,12 +13,12 @@ use super::failure::Failure;
 use super::learned::Learned;
 use super::monitor::{Monitor, Reporter};
 use super::rate::Rate;
-use super::sampler::Sampler;
 use super::schedule::Schedule;
 use super::stream::Stream;
 use super::trace::{Step, Tracer};
 use super::training::{ABREAST, Training};
 use super::vectors::vectors;
+use crate::simd::unusual;
 
 /// Above this many states times actions, runs go one at a time. An agent may keep several tables of 8 MB each.
 const MOST_PAIRS_ABREAST: usize = 1 << 20;
@@ -115,7 +115,10 @@ fn take_turns<A: Agent>(runs: &mut [Run<'_, A>]) {
                     // Most steps are ordinary. Here the agent is compiled for those alone, and nothing is booked.
                     match run.episodes.take_ordinary(run.effects, run.action) {
                         Some(step) => run.learn(&step),
-                        None => all_go_on &= run.take_any(None),
+                        None => {
+                            unusual();
+                            all_go_on &= run.take_any(None);
+                        }
                     }
                 }
             }
@@ -130,7 +133,6 @@ struct Run<'r, A> {
     episodes: Episodes,
     environment: &'r Environment,
     /// Those of the table in force.
-    sampler: &'r Sampler,
     effects: Effects<'r>,
     reporter: Reporter<'r>,
     /// Those that [`EpisodeLoop::pooling`] waits for, until they have settled.
@@ -154,7 +156,6 @@ impl<'r, A: Agent> Run<'r, A> {
             episodes: Episodes::checked(environment, training, &random),
             random,
             environment,
-            sampler: &environment.samplers()[0],
             effects: environment.samplers()[0].effects(),
             reporter: Reporter::new(monitor),
             rates: pooling.map(|schedules| schedules.map(|schedule| Rate::new(schedule, 0))),
@@ -178,8 +179,7 @@ impl<'r, A: Agent> Run<'r, A> {
         }
         let state = self.episodes.begin_pooled(&mut self.random, self.is_settled);
         if self.environment.changes() {
-            self.sampler = &self.environment.samplers()[self.episodes.in_force()];
-            self.effects = self.sampler.effects();
+            self.effects = self.environment.samplers()[self.episodes.in_force()].effects();
         }
         self.random.set_step_word(None);
         self.agent.begin_episode(state, &mut self.random);
@@ -212,7 +212,7 @@ impl<'r, A: Agent> Run<'r, A> {
     #[inline(never)]
     fn take_any(&mut self, tracer: Option<&mut Tracer<'_>>) -> bool {
         let action = self.action;
-        let Some(step) = self.episodes.take(self.sampler, action) else {
+        let Some(step) = self.episodes.take(action) else {
             self.failure = Some(Failure::UnknownAction { state: self.episodes.state(), action });
             self.goes_on = false;
             return false;
@@ -230,30 +230,32 @@ impl<'r, A: Agent> Run<'r, A> {
             self.goes_on = !tracer.is_stopped;
         }
         if self.episodes.is_at_stop(&step) {
-            self.goes_on &= self.pause(step.end);
+            if self.episodes.book(step.end) && !self.pass_checkpoint(step.end) {
+                self.goes_on = false;
+            } else if step.end != End::No {
+                self.begin_episode();
+            }
         }
         self.goes_on
     }
 
-    /// Does what is due after a step with this `end`, and says whether the run goes on.
-    #[inline(always)]
-    fn pause(&mut self, end: End) -> bool {
+    /// Does what is due after a step with this `end`, and says whether any of the budget is left.
+    #[cold]
+    fn pass_checkpoint(&mut self, end: End) -> bool {
         let Self { agent, episodes, reporter, .. } = self;
-        let steps = episodes.steps();
-        if episodes.book(end) {
+        let (steps, in_force) = (episodes.steps(), episodes.in_force());
+        if episodes.pass_checkpoint() {
             if episodes.is_finished() && end == End::No {
                 agent.finish();
             }
-            let table = (episodes.in_force(), self.sampler.table());
-            reporter.probe(&mut episodes.tally, steps, table, &|| agent.estimate());
-            if episodes.is_finished() {
-                return false;
-            }
+            reporter.probe(&mut episodes.tally, steps, (in_force, episodes.sampler.table()), &|| {
+                agent.estimate()
+            });
+        }
+        if episodes.is_finished() {
+            return false;
         }
         reporter.count_updates(steps + self.replays, &episodes.tally, steps);
-        if end != End::No {
-            self.begin_episode();
-        }
         true
     }
 

@@ -6,11 +6,12 @@
 //! for all a:  H(S, a) += policy_alpha * delta * ([a = A] - pi(a | S))
 //! ```
 
+use gridworld_core::Policy;
 use gridworld_core::input::Real;
-use gridworld_core::{Policy, Table};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::built_in::{AgentUser, BuiltIn, built_in_method};
 use crate::learn::agent::{Agent, Estimate, Explanation, Transition, Update};
 use crate::learn::best::unrolled;
 use crate::learn::explore::Weights;
@@ -24,9 +25,9 @@ use crate::learn::stream::Stream;
 
 /// The agent of [`ActorCritic`].
 #[derive(Clone, Debug)]
-pub struct ActorCriticAgent {
+pub struct ActorCriticAgent<const N: usize = 0> {
     values: Vec<f64>,
-    preferences: QTable,
+    preferences: QTable<N>,
     alpha: Rate,
     policy_alpha: Rate,
     /// The policy in the state where it last acted.
@@ -34,7 +35,7 @@ pub struct ActorCriticAgent {
     last: Explanation,
 }
 
-impl Agent for ActorCriticAgent {
+impl<const N: usize> Agent for ActorCriticAgent<N> {
     #[inline(always)]
     fn begin_episode(&mut self, _: usize, _: &mut Stream) {
         self.alpha.begin_episode();
@@ -46,7 +47,9 @@ impl Agent for ActorCriticAgent {
         let preferences = self.preferences.row(state);
         self.pi.set(preferences, 1.0);
         let choice = self.pi.choose(preferences, random);
-        self.last.choice = Some(choice);
+        if N == 0 {
+            self.last.choice = Some(choice);
+        }
         choice.action
     }
 
@@ -55,7 +58,10 @@ impl Agent for ActorCriticAgent {
         let Transition { state, action, reward, discount, .. } = *step;
         let (old, next_value) = (self.values[state], self.values[step.next]);
         let update = Update { old, alpha: self.alpha.visit(state), reward, discount, next_value };
-        (self.values[state], self.last.update) = (update.new_value(), Some(update));
+        self.values[state] = update.new_value();
+        if N == 0 {
+            self.last.update = Some(update);
+        }
         if !step.forced {
             let (change, preferences) =
                 (self.policy_alpha.visit(state) * update.error(), self.preferences.row_mut(state));
@@ -96,24 +102,25 @@ pub struct ActorCritic {
     pub initial_value: Real,
 }
 
-impl LearningMethod for ActorCritic {
-    type Agent = ActorCriticAgent;
+impl BuiltIn for ActorCritic {
+    fn with_agents<const N: usize, U: AgentUser>(&self, user: U) -> U::Output {
+        user.using(None, |table, _| ActorCriticAgent::<N> {
+            values: vec![self.initial_value.0; table.states()],
+            preferences: QTable::constant(table.states(), table.actions().len(), 0.0).with_width(),
+            alpha: Rate::new(self.alpha, table.states()),
+            policy_alpha: Rate::new(self.policy_alpha.0, table.states()),
+            pi: Weights::new(),
+            last: Explanation::default(),
+        })
+    }
+}
 
+impl LearningMethod for ActorCritic {
     const REMARK: Option<&'static str> = Some(
         "The update is the critic's, of the state's value. Its error also moves the actor's preferences.",
     );
 
-    fn agent(&self, table: &Table, _: &mut Stream) -> ActorCriticAgent {
-        let states = table.states();
-        ActorCriticAgent {
-            values: vec![self.initial_value.0; states],
-            preferences: QTable::constant(states, table.actions().len(), 0.0),
-            alpha: Rate::new(self.alpha, states),
-            policy_alpha: Rate::new(self.policy_alpha.0, states),
-            pi: Weights::new(),
-            last: Explanation::default(),
-        }
-    }
+    built_in_method!(|_| None);
 
     fn check(&self) -> Result<(), Failure> {
         let initial_value = InitialQ::Constant(self.initial_value.0).check_as("initial_value");

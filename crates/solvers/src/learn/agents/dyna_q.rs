@@ -63,9 +63,9 @@ impl<E: Exploration, const N: usize> Agent for DynaQAgent<E, N> {
     fn observe(&mut self, step: &Transition, _: &mut Stream) {
         let best = self.control.q.max(step.next);
         self.control.learn(step, best);
-        let place = self.model.add(step);
+        let place = self.model.add(&self.control.q, step);
         if self.bonus > 0.0 {
-            self.model.add_for_bonus(place, step);
+            self.model.add_for_bonus(&self.control.q, place, step);
         }
         self.due = self.planning_steps;
     }
@@ -73,11 +73,14 @@ impl<E: Exploration, const N: usize> Agent for DynaQAgent<E, N> {
     #[inline(always)]
     fn plan(&mut self, random: &mut Stream) -> u64 {
         let replays = self.due.min(REPLAYS_AT_ONCE);
+        if replays == 0 {
+            return 0;
+        }
         let Self { model, bonus, control: TdControl { q, alpha, .. }, .. } = self;
-        // A replay is not a visit, so alpha stays as it is. The usual case gets a loop with nothing else in it.
+        // A replay is not a visit, so alpha stays as it is.
         match alpha.shared() {
-            Some(alpha) if *bonus == 0.0 => replay(model, q, |_| alpha, 0.0, random, replays),
-            _ => replay(model, q, |pair| alpha.latest(pair), *bonus, random, replays),
+            Some(alpha) => replay(model, q, |_| alpha, *bonus, random, replays),
+            None => replay(model, q, |pair| alpha.latest(pair), *bonus, random, replays),
         }
         self.due -= replays;
         replays
@@ -92,7 +95,8 @@ impl<E: Exploration, const N: usize> Agent for DynaQAgent<E, N> {
     }
 }
 
-#[inline(always)]
+/// In a function of its own, the loop has the registers to itself.
+#[inline(never)]
 fn replay<const N: usize>(
     model: &SampleModel,
     q: &mut QTable<N>,
@@ -101,14 +105,17 @@ fn replay<const N: usize>(
     random: &mut Stream,
     replays: u64,
 ) {
-    for _ in 0..replays {
-        let place = model.pick(random);
-        let mut step = model.draw(place, random);
-        if bonus > 0.0 {
-            step.reward += bonus * model.steps_since_taken(place).sqrt();
-        }
-        q.update(&step, alpha(q.pair(step.state, step.distinct_action())), q.max(step.next));
-    }
+    model.draw(
+        replays,
+        random,
+        #[inline(always)]
+        |mut step, place| {
+            if bonus > 0.0 {
+                step.reward += bonus * model.steps_since_taken(place).sqrt();
+            }
+            step.update(q, alpha(step.distinct_pair(q)), q.max(step.next as usize));
+        },
+    );
 }
 
 control_settings! {

@@ -49,8 +49,8 @@ impl<E: Exploration, const N: usize> Agent for MonteCarloAgent<E, N> {
 
     #[inline(always)]
     fn observe(&mut self, step: &Transition, _: &mut Stream) {
-        self.episode.push(StoredStep::new(step));
         self.taken[self.control.q.pair(step.state, step.distinct_action())] += 1;
+        self.episode.push(StoredStep::new(&self.control.q, step));
         if step.end != End::No || self.episode.len() == MOST_WAITING {
             self.finish();
         }
@@ -60,14 +60,12 @@ impl<E: Exploration, const N: usize> Agent for MonteCarloAgent<E, N> {
         let Self { control, episode, taken, late, .. } = self;
         let Some(last) = episode.last().map(|last| last.next as usize) else { return };
         let (mut later_return, steps) = (control.exploration.mean(last, control.q.row(last)), episode.len());
-        for step in episode.drain(..).rev().map(StoredStep::transition) {
-            let earlier = &mut taken[control.q.pair(step.state, step.distinct_action())];
-            *earlier -= 1;
-            let counts = *earlier == 0 || !self.first_visit;
-            let update = counts.then(|| {
-                let alpha = control.step_size(&step);
-                control.q.update(&step, alpha, later_return)
-            });
+        let TdControl { q, alpha, .. } = control;
+        for step in episode.drain(..).rev() {
+            let pair = step.distinct_pair(q);
+            taken[pair] -= 1;
+            let counts = taken[pair] == 0 || !self.first_visit;
+            let update = counts.then(|| step.update(q, alpha.visit(pair), later_return));
             self.updates += u64::from(counts);
             late.push(update);
             later_return = step.reward + step.discount * later_return;

@@ -13,14 +13,12 @@ use crate::learn::agent::{Agent, Choice, End, Estimate, Explanation, Transition,
 use crate::learn::control::TdControl;
 use crate::learn::explore::Exploration;
 use crate::learn::failure::Failure;
-use crate::learn::memory::{LateUpdates, MOST_WAITING, StoredStep};
+use crate::learn::memory::{LateUpdates, MOST_WAITING, Span, StoredStep};
 use crate::learn::stream::Stream;
+use crate::simd::unusual;
 
 pub(super) const N_STEP_REMARK: &str = "An update is made n steps after its row, or when the episode is over. Its \
     reward is the discounted sum over those steps, and its gamma is raised to their number.";
-
-/// The reward and the discount of no steps.
-const NOTHING: (f64, f64) = (0.0, 1.0);
 
 /// The agent of n-step SARSA, with any exploration.
 ///
@@ -30,14 +28,21 @@ const NOTHING: (f64, f64) = (0.0, 1.0);
 pub struct NStepAgent<E, const N: usize = 0> {
     control: TdControl<E, N>,
     n: usize,
-    /// The latest state, and the action chosen there.
-    state: usize,
+    /// The action chosen in the latest state, and its pair.
     next: Choice,
+    next_pair: usize,
     ring: Vec<StoredStep>,
     /// How many steps have been put in on this round, and their sum.
     newer: usize,
-    newer_sum: (f64, f64),
+    newer_span: Span,
+    /// Whether this episode has been round the ring, so that the rest of it holds older steps.
+    has_older: bool,
     late: LateUpdates<N>,
+}
+
+#[inline(always)]
+fn span(step: &StoredStep) -> Span {
+    Span { sum: step.reward, discount: step.discount }
 }
 
 impl<E: Exploration, const N: usize> NStepAgent<E, N> {
@@ -45,29 +50,28 @@ impl<E: Exploration, const N: usize> NStepAgent<E, N> {
     pub fn new(control: TdControl<E, N>, n: ReturnSteps) -> Self {
         let n =
             if let ReturnSteps::Count(n) = n { n.min(MOST_WAITING as u64) as usize } else { MOST_WAITING };
-        let (state, next, ring, newer, late) = Default::default();
-        Self { control, n, state, next, ring, newer, newer_sum: NOTHING, late }
+        let (next, next_pair, ring, newer, has_older, late) = Default::default();
+        Self { control, n, next, next_pair, ring, newer, newer_span: Span::EMPTY, has_older, late }
     }
 
     /// Sums each of the newer steps with those after it, and starts a new round.
     #[inline(always)]
     fn close_round(&mut self) {
-        self.ring[..self.newer].iter_mut().rfold(NOTHING, |later, step| {
-            (step.reward, step.discount) = step.followed_by(later);
-            (step.reward, step.discount)
-        });
-        (self.newer, self.newer_sum) = (0, NOTHING);
+        let mut later = Span::EMPTY;
+        for step in self.ring[..self.newer].iter_mut().rev() {
+            later = span(step).then(later);
+            (step.reward, step.discount) = (later.sum, later.discount);
+        }
+        (self.newer, self.newer_span) = (0, Span::EMPTY);
     }
 
     /// Updates the step in this `place` from an earlier round.
     #[inline(always)]
     fn update(&mut self, place: usize) {
-        let oldest = &self.ring[place];
-        let (reward, discount) = oldest.followed_by(self.newer_sum);
-        let steps = Transition { reward, discount, ..oldest.transition() };
-        let (alpha, next_value) =
-            (self.control.step_size(&steps), self.control.q[(self.state, self.next.action)]);
-        let update = self.control.q.update(&steps, alpha, next_value);
+        let (TdControl { q, alpha, .. }, oldest) = (&mut self.control, self.ring[place]);
+        let Span { sum, discount } = span(&oldest).then(self.newer_span);
+        let (alpha, next_value) = (alpha.visit(oldest.distinct_pair(q)), q.by_pair()[self.next_pair]);
+        let update = oldest.with_result(sum, discount, 0).update(q, alpha, next_value);
         // What lies beyond an ending counted for nothing, and is shown as 0.
         self.late.push(Some(Update { next_value: if discount == 0.0 { 0.0 } else { next_value }, ..update }));
     }
@@ -86,18 +90,20 @@ impl<E: Exploration, const N: usize> Agent for NStepAgent<E, N> {
 
     #[inline(always)]
     fn observe(&mut self, step: &Transition, random: &mut Stream) {
-        (self.state, self.next) = (step.next, self.control.choose_next(step, random));
-        match self.ring.get_mut(self.newer) {
-            Some(place) => *place = StoredStep::new(step),
-            None => self.ring.push(StoredStep::new(step)),
+        self.next = self.control.choose_next(step, random);
+        self.next_pair = self.control.q.pair(step.next, self.next.action);
+        if self.newer == self.ring.len() {
+            unusual();
+            self.ring.push(StoredStep::default());
         }
-        let (reward, discount) = self.newer_sum;
-        (self.newer, self.newer_sum) =
-            (self.newer + 1, (reward + discount * step.reward, discount * step.discount));
+        let stored = StoredStep::new(&self.control.q, step);
+        self.ring[self.newer] = stored;
+        (self.newer, self.newer_span) = (self.newer + 1, self.newer_span.then(span(&stored)));
         if self.newer == self.n {
             self.close_round();
+            self.has_older = true;
         }
-        if self.newer < self.ring.len() {
+        if self.has_older {
             self.update(self.newer);
         }
         if step.end != End::No {
@@ -108,10 +114,15 @@ impl<E: Exploration, const N: usize> Agent for NStepAgent<E, N> {
     #[inline(always)]
     fn finish(&mut self) {
         let newer = self.newer;
-        (newer + 1..self.ring.len()).for_each(|place| self.update(place));
+        if std::mem::take(&mut self.has_older) {
+            for place in newer + 1..self.n {
+                self.update(place);
+            }
+        }
         self.close_round();
-        (0..newer).for_each(|place| self.update(place));
-        self.ring.clear();
+        for place in 0..newer {
+            self.update(place);
+        }
     }
 
     fn estimate(&self) -> Estimate {

@@ -74,7 +74,7 @@ impl<E: Exploration, const N: usize> Agent for PrioritizedSweepingAgent<E, N> {
         // Only real steps count as visits.
         self.control.step_size(step);
         self.control.note(None);
-        (self.taken, self.due) = (self.model.add(step), self.planning_steps);
+        (self.taken, self.due) = (self.model.add(&self.control.q, step), self.planning_steps);
         self.queue.raise(self.taken, self.priority(self.taken), self.threshold);
     }
 
@@ -86,13 +86,13 @@ impl<E: Exploration, const N: usize> Agent for PrioritizedSweepingAgent<E, N> {
         {
             let (TdControl { q, alpha, last, .. }, (step, next_value)) =
                 (&mut self.control, self.model.mean(place, &self.values));
-            let update =
-                q.update(&step, alpha.latest(q.pair(step.state, step.distinct_action())), next_value);
-            self.values[step.state] = q.max(step.state);
+            let (update, state) =
+                (step.update(q, alpha.latest(step.distinct_pair(q)), next_value), step.state(q));
+            self.values[state] = q.max(state);
             if N == 0 && place == self.taken {
                 last.update.get_or_insert(update);
             }
-            for place in self.model.predecessors(step.state).iter().map(|&place| place as usize) {
+            for place in self.model.predecessors(state).iter().map(|&place| place as usize) {
                 self.queue.raise(place, self.priority(place), self.threshold);
             }
             made += 1;
@@ -118,7 +118,7 @@ impl<E, const N: usize> PrioritizedSweepingAgent<E, N> {
     #[inline(always)]
     fn priority(&self, place: usize) -> f64 {
         let (step, next_value) = self.model.mean(place, &self.values);
-        (step.reward + step.discount * next_value - self.control.q[(step.state, step.action)]).abs()
+        (step.reward + step.discount * next_value - self.control.q.by_pair()[step.pair()]).abs()
     }
 }
 

@@ -34,6 +34,7 @@ use crate::policy_text::PolicyText;
 /// Follows a policy, while an agent with one action learns from the steps.
 struct TdAgent<A> {
     policy: Arc<[ActionSet]>,
+    actions: usize,
     learner: A,
 }
 
@@ -45,7 +46,7 @@ impl<A: Agent> Agent for TdAgent<A> {
 
     #[inline(always)]
     fn act(&mut self, state: usize, random: &mut Stream) -> usize {
-        pick(self.policy[state], random.choice_word())
+        pick(self.policy[state], self.actions, random.choice_word())
     }
 
     #[inline(always)]
@@ -126,7 +127,8 @@ impl Td {
         let is_uniform = self.actions.is_none() && self.policy.is_uniform();
         let everywhere = ActionSet::all(if is_uniform { table.actions().len() } else { 0 });
         let policy = self.actions.clone().filter(|actions| actions.len() == table.states());
-        TdAgent { policy: policy.unwrap_or_else(|| vec![everywhere; table.states()].into()), learner }
+        let policy = policy.unwrap_or_else(|| vec![everywhere; table.states()].into());
+        TdAgent { policy, actions: table.actions().len(), learner }
     }
 }
 

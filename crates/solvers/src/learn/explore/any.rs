@@ -6,6 +6,7 @@ use super::softmax::Softmax;
 use super::ucb::Ucb;
 use crate::learn::agent::Choice;
 use crate::learn::stream::Stream;
+use crate::simd::unusual;
 
 /// A branch that always goes one way costs less than compiling every agent three times.
 #[derive(Clone, Debug)]
@@ -20,8 +21,14 @@ macro_rules! forward {
     ($any:ident.$function:ident($($argument:ident),*) $(, $then:expr)?) => {
         match $any {
             Self::EpsilonGreedy(inner) => $($then)?(inner.$function($($argument),*)),
-            Self::Softmax(inner) => $($then)?(inner.$function($($argument),*)),
-            Self::Ucb(inner) => $($then)?(inner.$function($($argument),*)),
+            Self::Softmax(inner) => {
+                unusual();
+                $($then)?(inner.$function($($argument),*))
+            }
+            Self::Ucb(inner) => {
+                unusual();
+                $($then)?(inner.$function($($argument),*))
+            }
         }
     };
 }

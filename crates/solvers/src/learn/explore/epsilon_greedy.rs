@@ -30,12 +30,15 @@ impl Exploration for EpsilonGreedy {
     #[inline(always)]
     fn sample(&mut self, state: usize, values: &[f64], random: &mut Stream) -> Choice {
         // One word serves twice: its size says whether to explore, and its remainder which action to take.
-        let (epsilon, word) = (self.epsilon.upcoming(state), random.choice_word());
-        let explored = match self.epsilon.shared() {
-            Some(_) => u64::from(word) < self.exploring_words,
-            None => explores(epsilon, word),
+        let word = random.choice_word();
+        let (epsilon, explored) = match self.epsilon.shared() {
+            Some(epsilon) => (epsilon, u64::from(word) < self.exploring_words),
+            None => {
+                let epsilon = self.epsilon.upcoming(state);
+                (epsilon, explores(epsilon, word))
+            }
         };
-        let action = unrolled!(values => pick(select_unpredictable(explored, ActionSet::all(values.len()), greedy(values)), word));
+        let action = unrolled!(values => pick(select_unpredictable(explored, ActionSet::all(values.len()), greedy(values)), values.len(), word));
         Choice { action, epsilon, explored }
     }
 

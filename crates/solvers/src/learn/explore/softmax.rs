@@ -54,7 +54,7 @@ impl Exploration for Softmax {
         self.temperature.visit(state);
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin_episode(&mut self) {
         self.temperature.begin_episode();
     }
@@ -75,14 +75,21 @@ impl Weights {
 
     #[inline(always)]
     pub fn set(&mut self, values: &[f64], scale: f64) {
+        // Kernels are calls, so each is given as little as it needs.
+        match <&[f64; 4]>::try_from(values) {
+            Ok(four) => with_four_lanes!(self.level, simd => self.set_with(simd, four, scale)),
+            Err(_) => with_four_lanes!(self.level, simd => self.set_with(simd, values, scale)),
+        }
+    }
+
+    #[inline(always)]
+    fn set_with<S: Simd>(&mut self, simd: S, values: &[f64], scale: f64) {
         let (best, weights) = (max(values), &mut self.weights);
-        with_four_lanes!(self.level, simd => unrolled!(values => {
-            for (at, weights) in weights.as_chunks_mut().0.iter_mut().enumerate().take(values.len().div_ceil(4)) {
-                let four = f64x4::from_fn(simd, |lane| values.get(4 * at + lane).copied().unwrap_or(best));
-                exp((four - best) * scale).store_array(weights);
-            }
-            self.total = weights[1..values.len()].iter().fold(weights[0], |sum, weight| sum + weight);
-        }));
+        for (at, weights) in weights.as_chunks_mut().0.iter_mut().enumerate().take(values.len().div_ceil(4)) {
+            let four = f64x4::from_fn(simd, |lane| values.get(4 * at + lane).copied().unwrap_or(best));
+            exp((four - best) * scale).store_array(weights);
+        }
+        self.total = weights[1..values.len()].iter().fold(weights[0], |sum, weight| sum + weight);
     }
 
     /// The chance of each action. The list goes on past the last.

@@ -4,7 +4,7 @@
 //! A = argmax_a Q(S, a) + c * sqrt(ln N(S) / N(S, a))
 //! ```
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use gridworld_core::{ActionSet, MAX_ACTIONS, Table};
 
@@ -21,15 +21,10 @@ pub struct Ucb {
     /// For each state: N(S), `c * sqrt(ln N(S))`, then each action's `1 / sqrt(N(S, a))`, and each N(S, a).
     counts: QTable,
     actions: usize,
-    roots: &'static [[f64; 2]],
 }
 
 /// Where a state's actions begin in its row of counts.
 const FIRST_ACTION: usize = 2;
-
-/// `[sqrt(ln n), 1 / sqrt(n)]` for small n, since they take as long as the rest of a step. The list is 64 KB.
-static ROOTS: LazyLock<Vec<[f64; 2]>> =
-    LazyLock::new(|| (0..1 << 12).map(f64::from).map(|n| [libm::log(n).sqrt(), 1.0 / n.sqrt()]).collect());
 
 impl Ucb {
     /// `c` weighs what is not known against the values.
@@ -39,7 +34,7 @@ impl Ucb {
         for state in 0..table.states() {
             counts.row_mut(state)[1..FIRST_ACTION + actions].fill(f64::INFINITY);
         }
-        Self { c, counts, actions, roots: &ROOTS }
+        Self { c, counts, actions }
     }
 
     /// The actions with the highest bound.
@@ -47,7 +42,9 @@ impl Ucb {
     fn highest(&self, state: usize, values: &[f64]) -> ActionSet {
         unrolled!(values => {
             let (bounds, counts) = (&mut [0.0; MAX_ACTIONS][..values.len()], &self.counts.row(state)[..FIRST_ACTION + values.len()]);
-            (0..values.len()).for_each(|action| bounds[action] = values[action] + counts[1] * counts[FIRST_ACTION + action]);
+            for action in 0..values.len() {
+                bounds[action] = values[action] + counts[1] * counts[FIRST_ACTION + action];
+            }
             greedy(bounds)
         })
     }
@@ -56,7 +53,7 @@ impl Ucb {
 impl Exploration for Ucb {
     #[inline(always)]
     fn sample(&mut self, state: usize, values: &[f64], random: &mut Stream) -> Choice {
-        let action = pick(self.highest(state, values), random.choice_word());
+        let action = pick(self.highest(state, values), values.len(), random.choice_word());
         let explored = values[action] < max(values);
         Choice { action, epsilon: f64::from(u8::from(explored)), explored }
     }
@@ -71,10 +68,31 @@ impl Exploration for Ucb {
     fn count(&mut self, state: usize, action: usize) {
         let (counts, own) = (self.counts.row_mut(state), FIRST_ACTION + action);
         let (visits, tries) = (counts[0] + 1.0, counts[own + self.actions] + 1.0);
-        let root_of_log =
-            self.roots.get(visits as usize).map_or_else(|| libm::log(visits).sqrt(), |roots| roots[0]);
-        counts[own] = self.roots.get(tries as usize).map_or_else(|| 1.0 / tries.sqrt(), |roots| roots[1]);
         // It stays above 0, so that an untried action's bound stays infinite.
-        (counts[0], counts[1], counts[own + self.actions]) = (visits, self.c * root_of_log + 1e-290, tries);
+        (counts[0], counts[1]) = (visits, self.c * roots(visits)[0] + 1e-290);
+        (counts[own], counts[own + self.actions]) = (roots(tries)[1], tries);
+    }
+}
+
+/// `[sqrt(ln n), 1 / sqrt(n)]` for a whole `n`. They take as long as the rest of a step, so all runs share a list.
+#[inline(always)]
+fn roots(n: f64) -> [f64; 2] {
+    // Pages of 16 KB are filled as they are needed, up to 16 MB.
+    const PAGE: usize = 1 << 10;
+    static PAGES: [OnceLock<Box<[[f64; 2]; PAGE]>>; 1 << 10] = [const { OnceLock::new() }; _];
+    #[cold]
+    fn work_out(n: f64) -> [f64; 2] {
+        [libm::log(n).sqrt(), 1.0 / n.sqrt()]
+    }
+    // Adding 2^52 leaves a whole number in the low bits, which is quicker than a cast that checks its range.
+    const TWO_TO_52: f64 = (1u64 << 52) as f64;
+    let whole = ((n + TWO_TO_52).to_bits() - TWO_TO_52.to_bits()) as usize;
+    match PAGES.get(whole / PAGE) {
+        Some(page) => {
+            let first = whole - whole % PAGE;
+            page.get_or_init(move || Box::new(std::array::from_fn(|at| work_out((first + at) as f64))))
+                [whole % PAGE]
+        }
+        None => work_out(n),
     }
 }

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use rustc_hash::FxHashMap;
 
 use super::stored::StoredStep;
-use crate::learn::stream::Stream;
+use crate::learn::stream::Reader;
 
 /// Slip gives an action at most this many results. Lists are padded to it, because a search of varying length
 /// is mispredicted, and that costs more than the rest of a replay.
@@ -39,9 +39,6 @@ impl Seen {
 /// The results of one action.
 #[derive(Clone, Debug, Default)]
 struct Results {
-    state: u32,
-    action: u8,
-    forced: bool,
     distinct: u32,
     /// In the order first seen, and padded to a power of two. Empty until there are two.
     seen: Box<[Seen]>,
@@ -83,18 +80,17 @@ impl Counts {
                 as usize
         });
         results.count(at, 1);
-        (results.state, results.action, results.forced) = (step.state, step.action, step.forced);
         true
     }
 
-    /// A step with one of the results of an action whose results vary, each as likely as it has been.
+    /// `step` with one of the results of its action, which vary. Each is as likely as it has been.
     #[inline(always)]
-    pub fn draw(&self, place: usize, random: &mut Stream) -> StoredStep {
-        let Results { state, action, forced, ref seen, .. } = self.results[place];
+    pub fn draw(&self, place: usize, step: StoredStep, random: &mut Reader<'_>) -> StoredStep {
+        let seen = &self.results[place].seen;
         // A known length unrolls the search.
         let Seen { reward, discount, next, .. } =
             if seen.len() == SHORT { select(&seen[..SHORT], random) } else { select(seen, random) };
-        StoredStep { reward, discount, next, state, action, forced }
+        step.with_result(reward, discount, next)
     }
 }
 
@@ -126,7 +122,7 @@ impl Results {
 
 /// One of `seen`, whose last entry counts them all.
 #[inline(always)]
-fn select(seen: &[Seen], random: &mut Stream) -> Seen {
+fn select(seen: &[Seen], random: &mut Reader<'_>) -> Seen {
     let (mut at, mut draw) = (0, random.below(seen[seen.len() - 1].count));
     for half in (0..seen.len().ilog2()).rev().map(|level| 1 << level) {
         let count = seen[at + half - 1].count;

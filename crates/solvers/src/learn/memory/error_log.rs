@@ -5,22 +5,10 @@
 
 use std::hint::select_unpredictable;
 
+use super::span::Span;
+
 /// The steps in a block: two vectors of AVX2. Every step works on a whole block, and every block on all before it.
 const BLOCK: usize = 8;
-
-/// What some steps in a row do together: `Q += error * z`, and then `z *= decay`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
-    pub error: f64,
-    pub decay: f64,
-}
-
-impl Span {
-    #[inline(always)]
-    fn then(self, later: Self) -> Self {
-        Self { error: self.error + self.decay * later.error, decay: self.decay * later.decay }
-    }
-}
 
 /// Spans that end at the same step. One that has not begun has a decay of 0, so it takes in no error.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,14 +32,14 @@ impl Spans {
 
     #[inline(always)]
     fn get(&self, n: usize) -> Span {
-        Span { error: self.errors[n % BLOCK], decay: self.decays[n % BLOCK] }
+        Span { sum: self.errors[n % BLOCK], discount: self.decays[n % BLOCK] }
     }
 
     /// Follows each span with `later`, and then begins the `nth`.
     #[inline(always)]
     fn extend(&mut self, later: Span, nth: usize) {
         for (n, begins) in BEGIN[nth].iter().enumerate() {
-            let Span { error, decay } = self.get(n).then(later);
+            let Span { sum: error, discount: decay } = self.get(n).then(later);
             (self.errors[n], self.decays[n]) = (error, decay + begins);
         }
     }
@@ -125,15 +113,13 @@ mod tests {
         let (mut log, mut steps, mut random) = (ErrorLog::new(), Vec::new(), Stream::new(1));
         for _ in 0..200 {
             let decay = if random.below(90) == 0 { 0.0 } else { 0.9 + 0.1 * random.unit() };
-            steps.push(Span { error: random.unit(), decay });
+            steps.push(Span { sum: random.unit(), discount: decay });
             log.push(steps[log.len()]);
             for skipped in 0..=steps.len() {
-                let plain = steps[skipped..]
-                    .iter()
-                    .fold(Span { error: 0.0, decay: 1.0 }, |all, &step| all.then(step));
+                let plain = steps[skipped..].iter().fold(Span::EMPTY, |all, &step| all.then(step));
                 let found = log.after(skipped);
                 assert!(
-                    (found.error - plain.error).abs() < 1e-12 && (found.decay - plain.decay).abs() < 1e-12
+                    (found.sum - plain.sum).abs() < 1e-12 && (found.discount - plain.discount).abs() < 1e-12
                 );
             }
         }

@@ -5,6 +5,7 @@ use gridworld_core::Table;
 use super::sample_model::ModelKind;
 use super::stored::StoredStep;
 use crate::learn::agent::{End, Transition};
+use crate::learn::q_table::QTable;
 
 /// A state that has followed an action.
 #[derive(Clone, Copy, Debug)]
@@ -36,37 +37,41 @@ pub(in crate::learn) struct ExpectedModel {
     places: Vec<u32>,
     /// By state, the places of the actions that lead there.
     predecessors: Vec<Vec<u32>>,
-    actions: usize,
 }
 
 impl ExpectedModel {
     pub fn new(table: &Table, kind: ModelKind) -> Self {
         let (states, actions) = (table.states(), table.actions().len());
         let (places, predecessors) = (vec![0; states * actions], vec![Vec::new(); states]);
-        Self { kind, means: Vec::new(), results: Vec::new(), places, predecessors, actions }
+        Self { kind, means: Vec::new(), results: Vec::new(), places, predecessors }
     }
 
     /// Adds a real step, and gives the place of its action.
     #[inline(always)]
-    pub fn add(&mut self, step: &Transition) -> usize {
-        if step.forced { self.add_forced(step) } else { self.add_under(step.action, step) }
+    pub fn add<const N: usize>(&mut self, q: &QTable<N>, step: &Transition) -> usize {
+        if step.forced {
+            self.add_forced(q, step)
+        } else {
+            self.add_stored(StoredStep::new(q, step), step.end)
+        }
     }
 
     #[cold]
-    fn add_forced(&mut self, step: &Transition) -> usize {
-        let names = Transition::names_when_forced(&self.places[step.state * self.actions..][..self.actions]);
-        names.iter().fold(0, |_, action| self.add_under(action, step))
+    fn add_forced<const N: usize>(&mut self, q: &QTable<N>, step: &Transition) -> usize {
+        let names = Transition::names_when_forced(&self.places[q.pairs(step.state)]);
+        let named = |action| StoredStep::new(q, &Transition { action, ..*step });
+        names.iter().fold(0, |_, action| self.add_stored(named(action), step.end))
     }
 
     #[inline(always)]
-    fn add_under(&mut self, action: usize, step: &Transition) -> usize {
-        let place = &mut self.places[step.state * self.actions + action];
+    fn add_stored(&mut self, step: StoredStep, end: End) -> usize {
+        let place = &mut self.places[step.pair()];
         if *place == 0 {
-            self.means.push(StoredStep::new(&Transition { action, ..*step }));
+            self.means.push(step);
             self.results.push(Results::default());
             *place = self.means.len() as u32;
         }
-        let (place, next) = (*place - 1, (step.end != End::Terminal).then_some(step.next as u32));
+        let (place, next) = (*place - 1, (end != End::Terminal).then_some(step.next));
         let (mean, Results { count, successors }) =
             (&mut self.means[place as usize], &mut self.results[place as usize]);
         if self.kind == ModelKind::Last {
@@ -79,7 +84,6 @@ impl ExpectedModel {
 
         *count += 1.0;
         mean.reward += (step.reward - mean.reward) / *count;
-        mean.forced = step.forced;
         if let Some(state) = next {
             mean.discount = step.discount;
             match successors.iter_mut().find(|known| known.state == state) {
@@ -91,14 +95,15 @@ impl ExpectedModel {
             }
         }
         successors.iter_mut().for_each(|next| next.chance = next.count / *count);
-        mean.next = successors.first().filter(|only| only.chance == 1.0).map_or(VARIES, |only| only.state);
+        let next = successors.first().filter(|only| only.chance == 1.0).map_or(VARIES, |only| only.state);
+        *mean = step.with_result(mean.reward, mean.discount, next);
         place as usize
     }
 
     /// The mean step of the action in `place`, whose `next` means nothing, and the mean of `values` over its next
     /// states. An ending counts as 0.
     #[inline(always)]
-    pub fn mean(&self, place: usize, values: &[f64]) -> (Transition, f64) {
+    pub fn mean(&self, place: usize, values: &[f64]) -> (StoredStep, f64) {
         let mean = self.means[place];
         let next_value = values.get(mean.next as usize).copied().unwrap_or_else(|| {
             self.results[place]
@@ -106,7 +111,7 @@ impl ExpectedModel {
                 .iter()
                 .fold(0.0, |sum, next| sum + next.chance * values[next.state as usize])
         });
-        (mean.transition(), next_value)
+        (mean, next_value)
     }
 
     /// The places of the actions that lead to `state`.

@@ -5,6 +5,7 @@ mod error_log;
 mod expected_model;
 mod priority_queue;
 mod sample_model;
+mod span;
 mod stored;
 mod traces;
 
@@ -12,6 +13,7 @@ pub(super) use expected_model::ExpectedModel;
 pub(super) use priority_queue::PriorityQueue;
 pub use sample_model::ModelKind;
 pub(super) use sample_model::SampleModel;
+pub(super) use span::Span;
 pub(super) use stored::{LateUpdates, MOST_WAITING, StoredStep};
 pub use traces::TraceKind;
 pub(super) use traces::Traces;

@@ -8,7 +8,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::error_log::{ErrorLog, Span};
+use super::error_log::ErrorLog;
+use super::span::Span;
 use crate::learn::agent::Transition;
 use crate::learn::q_table::QTable;
 
@@ -58,7 +59,7 @@ impl<const N: usize> Traces<N> {
     }
 
     #[inline(always)]
-    fn apply(&mut self, q: &mut QTable<N>, state: usize, Span { error, decay }: Span) {
+    fn apply(&mut self, q: &mut QTable<N>, state: usize, Span { sum: error, discount: decay }: Span) {
         let apply = |values: &mut [f64], z: &mut [f64]| {
             values.iter_mut().zip(z).for_each(|(value, z)| (*value, *z) = (*value + *z * error, *z * decay));
         };
@@ -92,8 +93,8 @@ impl<const N: usize> Traces<N> {
     /// is kept up to date.
     #[inline(always)]
     pub fn update(&mut self, q: &mut QTable<N>, next: usize, error: f64, decay: f64) {
-        self.log.push(Span { error, decay });
-        self.apply(q, next, Span { error, decay });
+        self.log.push(Span { sum: error, discount: decay });
+        self.apply(q, next, Span { sum: error, discount: decay });
         self.caught_up[next] = self.log.len() as u32;
         if self.log.len().pow(2) >= SETTLING_COST * self.live {
             self.settle(q);
