@@ -11,7 +11,7 @@ use crate::condition::Condition;
 use crate::error::Error;
 use crate::folder::ResultFile;
 use crate::report::{CsvReader, Interval, Labels, Results};
-use crate::scenario::{Configuration, Scenario, Selection};
+use crate::scenario::{Configuration, Cursor, Scenario, Selection};
 
 /// The figures of which less is better.
 const COSTS: [&str; 9] = [
@@ -54,6 +54,8 @@ pub struct Comparison<'s> {
     pub(super) best: Best,
     pub(super) standings: Vec<Standing>,
     pub(super) omits_planners: bool,
+    /// Whether the learners of some world, at any of their settings, were given different budgets.
+    pub(super) budgets_differ: bool,
 }
 
 /// One row of a comparison.
@@ -81,9 +83,17 @@ pub fn compare<'s>(results: &'s Results, options: &CompareOptions) -> Result<Com
     check_metric(scenario, &runs, &metric)?;
     let usual = if COSTS.contains(&&*metric) { Best::Lowest } else { Best::Highest };
     let (best, by) = (options.best.unwrap_or(usual), axes_of_solvers(scenario, options.by.as_deref())?);
-    let mut comparison = Comparison { scenario, metric, best, standings: Vec::new(), omits_planners: false };
+    let mut comparison = Comparison {
+        scenario,
+        metric,
+        best,
+        standings: Vec::new(),
+        omits_planners: false,
+        budgets_differ: false,
+    };
 
     let (mut entrants, mut optimum) = (Entrants::new(), f64::NAN);
+    let (mut cursor, mut first_budget) = (Cursor::new(scenario), None);
     for at in scenario.numbering.configurations() {
         let (is_picked, mut sample) = (selection.has(&at), Sample::default());
         // A figure that does not apply to a solver is empty, but so is one that its runs failed to give.
@@ -102,6 +112,9 @@ pub fn compare<'s>(results: &'s Results, options: &CompareOptions) -> Result<Com
         }
         let ends_world = at.runs.end % scenario.numbering.runs_per_world == 0;
         if applies {
+            if let Some(training) = cursor.solver(&at)?.training() {
+                comparison.budgets_differ |= *first_budget.get_or_insert(training.budget) != training.budget;
+            }
             let coordinates = scenario.numbering.coordinates(&at).enumerate();
             let value = coordinates
                 .filter(|(axis, _)| by.contains(axis))
@@ -109,6 +122,7 @@ pub fn compare<'s>(results: &'s Results, options: &CompareOptions) -> Result<Com
             entrants.entry((at.solver, value)).or_default().push((at, sample));
         }
         if ends_world {
+            first_budget = None;
             comparison.add_world(std::mem::take(&mut entrants), &selection, optimum);
         }
     }

@@ -80,6 +80,10 @@ impl Comparison<'_> {
                 "One seed both chose and scored the best settings, which flatters them; raise `seeds`.",
             ),
             (
+                self.budgets_differ,
+                "These runs have different budgets of episodes or steps. For an even comparison give them one, or pick one with --where.",
+            ),
+            (
                 any(|row| !row.mean.0.is_finite()),
                 "A mean that is infinite or undefined is ranked by the share of such runs; try --metric total_reward.",
             ),

@@ -23,7 +23,6 @@ use crate::error::Error;
 /// ```
 pub struct Picture {
     pub(super) world: World,
-
     pub(super) held: usize,
     pub(super) scene: Scene,
     /// By state, as are the next two.
@@ -58,7 +57,6 @@ impl Picture {
         let policy: Vec<ActionSet> = states().map(|state| ActionSet(open(policy, state))).collect();
         Self {
             world: world.clone(),
-
             held: 0,
             scene: Scene::new(world, Viewport::cropped(world, 0)),
             route: Route::of(table, &policy, &values),
@@ -82,6 +80,16 @@ impl Picture {
     /// Leaves the route out, as for a policy that changes while a horizon runs out.
     pub fn without_route(self) -> Self {
         Self { route: None, has_idle_ties: false, ..self }
+    }
+
+    /// Stops the route where all actions tie. A planner that was stopped early breaks such ties by the map, not
+    /// by what its values have found.
+    pub(crate) fn stopped_early(mut self) -> Self {
+        let actions = self.world.action_names().len();
+        if let Some(route) = &mut self.route {
+            route.cut_at(|state| self.arrows[state].len() == actions);
+        }
+        self
     }
 
     /// The states in view where the agent acts.
@@ -133,7 +141,7 @@ impl Picture {
 
     /// Whether a route of at least one step passes `state`.
     pub(super) fn is_on_route(&self, state: usize) -> bool {
-        self.route.as_ref().is_some_and(|route| !route.actions.is_empty() && route.states.contains(&state))
+        self.route.as_ref().is_some_and(|route| !route.steps.is_empty() && route.states.contains(&state))
     }
 
     /// The actions of `state` that get an arrow, the policy's first.

@@ -26,9 +26,15 @@ pub enum Stop {
 pub struct Route {
     /// The start, and where each step leads.
     pub states: Vec<usize>,
-    /// The action of each step.
-    pub actions: Vec<usize>,
+    pub steps: Vec<Step>,
     pub stop: Stop,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Step {
+    pub action: usize,
+    /// Staying put is over twice as likely, as where the action runs into a wall and only a slip moves.
+    pub mostly_stays: bool,
 }
 
 /// One place that a step can lead to.
@@ -36,7 +42,7 @@ struct Successor {
     node: usize,
     ends: bool,
     chance: f64,
-    action: usize,
+    step: Step,
     /// The reward and the discounted value that follow.
     worth: f64,
 }
@@ -45,7 +51,7 @@ impl Route {
     /// `policy` picks uniformly from each state's set, which is empty where no choice matters.
     pub fn of(table: &Table, policy: &[ActionSet], values: &[f64]) -> Option<Self> {
         let start = *table.starts().first()? as usize;
-        let mut route = Self { states: vec![start], actions: Vec::new(), stop: Stop::Repeats };
+        let mut route = Self { states: vec![start], steps: Vec::new(), stop: Stop::Repeats };
         // For each state of the route, the steps from it that are yet to be tried, the likeliest last.
         let (mut untried, mut seen, mut first_loop) =
             (Vec::<Vec<Successor>>::new(), HashSet::from([start]), None);
@@ -60,7 +66,7 @@ impl Route {
             }
             let Some(next) = untried.last_mut()?.pop() else {
                 untried.pop();
-                if route.actions.pop().is_none() {
+                if route.steps.pop().is_none() {
                     return first_loop;
                 }
                 route.states.pop();
@@ -70,19 +76,28 @@ impl Route {
                 return Some(Self { stop: Stop::Scatters, ..route });
             }
             route.states.push(next.node);
-            route.actions.push(next.action);
+            route.steps.push(next.step);
             if next.ends {
                 return Some(Self { stop: Stop::Ends, ..route });
             } else if !seen.insert(next.node) {
                 first_loop.get_or_insert_with(|| route.clone());
                 route.states.pop();
-                route.actions.pop();
+                route.steps.pop();
             }
         }
     }
 
     pub fn last(&self) -> usize {
-        self.states[self.actions.len()]
+        self.states[self.steps.len()]
+    }
+
+    /// Stops at the first state where the policy `is_undecided`.
+    pub fn cut_at(&mut self, is_undecided: impl Fn(usize) -> bool) {
+        if let Some(steps) = self.states[..self.steps.len()].iter().position(|&state| is_undecided(state)) {
+            self.states.truncate(steps + 1);
+            self.steps.truncate(steps);
+            self.stop = Stop::Undecided;
+        }
     }
 }
 
@@ -95,6 +110,11 @@ fn likely_steps(mut steps: Vec<Successor>, state: usize, seen: &HashSet<usize>) 
         let moves = next.ends || next.node != state;
         (moves, (next.chance * 1e9).round(), next.ends || !seen.contains(&next.node), next.worth)
     };
+    let stays = steps.iter().map(rank).find(|rank| !rank.0).map_or(0.0, |rank| rank.1);
+    for next in &mut steps {
+        // The 1 allows for rounding, since slippery ice stays exactly twice as often as it moves.
+        next.step.mostly_stays = rank(next).1 + 1.0 < LEAST_SHARE * stays;
+    }
     // Of equal steps, the first is to be tried first.
     steps.reverse();
     steps.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(Ordering::Equal));
@@ -110,7 +130,13 @@ fn successors(table: &Table, values: &[f64], state: usize, actions: ActionSet) -
             let (node, ends) = (outcome.next(state), outcome.ends());
             let onward = values.get(node).filter(|_| !ends).map_or(0.0, |value| table.gamma() * value);
             let worth = table.reward(state, outcome) + onward;
-            Successor { node, ends, chance: outcome.probability, action, worth }
+            Successor {
+                node,
+                ends,
+                chance: outcome.probability,
+                step: Step { action, mostly_stays: false },
+                worth,
+            }
         }));
     }
     successors.sort_by_key(|next| (next.node, next.ends));

@@ -53,7 +53,7 @@ pub(super) fn warnings(
     let is_inherited =
         |key| scenario.numbering.solvers.iter().any(|solver| solver.inherited.iter().any(|own| own == key));
     for key in shared_keys(&scenario.document.root).filter(|&key| !is_inherited(key)) {
-        let advice = "no learner here uses this; it is for those, such as [q_learning], that take it and set none of their own";
+        let advice = "no learner here uses this; [learners] gives a key only to those that take it and set none of their own";
         faults.push(Fault::new(advice).on_key().under([LEARNERS, key]));
     }
     if scenario.output.history && !scenario.survey.has_history {

@@ -132,3 +132,12 @@ fn a_learner_that_diverged_comes_last() {
     assert_eq!((rows.len(), rows[4].text("td.alpha"), rows[4].text("mean")), (5, "1", ""));
     assert_eq!(lab.csv("results/case/values.csv")[0].text("action"), "");
 }
+
+#[test]
+fn unequal_budgets_are_pointed_out() {
+    let lab =
+        Lab::new(&format!("{HAZARD}[q_learning]\nepisodes = 5\n[sarsa]\n[sweep]\nsarsa.episodes = [5, 50]"));
+    lab.run("sweep case.toml");
+    assert!(lab.run("compare results/case").contains("different budgets"));
+    assert!(!lab.run("compare results/case --where episodes=5").contains("different budgets"));
+}

@@ -155,3 +155,41 @@ fn a_million_cells_make_a_small_file() {
     );
     assert!(lab.read("results/case/values.svg").len() < 400_000 && lab.svg("values").places("G").len() == 1);
 }
+
+#[test]
+fn a_planner_that_is_stopped_early_has_no_route_until_its_values_reach_the_start() {
+    let lab = Lab::plotted(
+        "world = { map = \"S...\\n...G\", gamma = 0.9 }\ntiles.G = { reward = 1, terminal = true }\n\
+         value_iteration.method = 'synchronous'\nsweep.value_iteration.max_iterations = [2, 3]",
+        "",
+    );
+    assert!(lab.svg("values").strokes(ROUTE).is_empty());
+    assert!(lab.run("show case.toml").contains("There is no likeliest route"));
+    assert!(lab.run("show case.toml --run 1").contains("It ends at [1, 3]"));
+}
+
+#[test]
+fn a_step_that_only_a_slip_makes_is_marked() {
+    let case = |slip: &str| {
+        format!(
+            "world = {{ map = 'SG', gamma = 0.9, slip = '{slip}' }}\ntiles.G = {{ reward = 1, terminal = true }}\n\
+             policy_evaluation.policy = 'up'"
+        )
+    };
+    let lab = Lab::plotted(&case("1/5"), "");
+    lab.svg("values").says(&["where it mostly stays put"]);
+    assert!(lab.run("show case.toml").contains("up (mostly stays put)"));
+    // On slippery ice, that is how every policy moves.
+    assert!(!Lab::new(&case("2/3")).run("show case.toml").contains("stays put"));
+}
+
+#[test]
+fn an_exit_shows_what_a_learner_makes_of_it_and_a_run_without_action_values_is_named() {
+    let lab = Lab::plotted(
+        "world = { map = 'SG', gamma = 0.9 }\ntiles.G = { reward = 1, terminal = true, on = 'leave' }\n\
+         learners = { episodes = 2, alpha = 0.5 }\nq_learning = {}\nactor_critic = {}\noutput.q_values = true",
+        "--run 0,1",
+    );
+    lab.svg("values").says(&["G +1", "V = 0.75"]);
+    lab.svg("q-values").says(&["V = 0.75", "actor_critic keeps no action values"]);
+}

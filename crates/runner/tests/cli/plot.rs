@@ -61,6 +61,20 @@ fn a_change_is_marked_and_moves_the_optimum() {
 }
 
 #[test]
+fn a_change_is_marked_where_the_episode_under_way_ends() {
+    let scenario = |steps: u32| {
+        format!(
+            "world = {{ map = 'S..G', gamma = 0.9 }}\ntiles.G.reward = 1\nq_learning = {{ steps = {steps}, max_steps = 1000 }}\n\
+             [[change]]\nafter.steps = 300\nworld.map = 'SG..'"
+        )
+    };
+    let svg = Lab::plotted(&scenario(3000), "").svg("curves");
+    let thousand = svg.places("1000").into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+    assert!((svg.strokes("#666")[0][0].0 - thousand.0).abs() < 5.0);
+    assert!(!Lab::plotted(&scenario(600), "").svg("curves").has("world changes"));
+}
+
+#[test]
 fn convergence_is_straight_on_a_log_scale() {
     // Each sweep changes the value by half as much as the one before.
     let lab = Lab::plotted(
@@ -107,8 +121,8 @@ fn errors_that_blow_up_do_not_flatten_the_others() {
     assert!(lab.csv("results/case/summary.csv")[11].number("value_error_mean") > 1e9);
     lab.svg("map-td").says(&["off the scale"]);
     for plot in ["map-td", "lines-td.alpha"] {
-        let highest = lab.svg(plot).texts().iter().filter_map(|text| text.parse().ok()).fold(0.0, f64::max);
-        assert!(highest <= 1.0, "{plot}: {highest}");
+        let numbers: Vec<f64> = lab.svg(plot).texts().iter().filter_map(|text| text.parse().ok()).collect();
+        assert!(numbers.iter().all(|number| number.abs() <= 1.0), "{plot}: {numbers:?}");
     }
 }
 

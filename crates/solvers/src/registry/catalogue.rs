@@ -94,18 +94,16 @@ impl Registry {
 
     fn unknown_key(&self, solver: &Registration, key: &str) -> Fault {
         let takers = self.0.iter().filter(|other| other.keys().any(|known| known == key));
-        match &takers.map(Registration::name).collect::<Vec<_>>()[..] {
-            [only] => Fault::new(format!("unknown key; only [{only}] takes it")).on_key(),
-            [first, second] => {
-                Fault::new(format!("unknown key; only [{first}] and [{second}] take it")).on_key()
-            }
+        let others = match &takers.map(Registration::name).collect::<Vec<_>>()[..] {
+            [only] => format!("only [{only}] takes it"),
+            [first, second] => format!("only [{first}] and [{second}] take it"),
             // The usual advice would be to put it in a learner's table, where it is.
             [_, _, _, ..] if solver.role() == Role::Learner && self.is_for_learners(key) => {
-                let keys = solver.keys().collect::<Vec<_>>().join("`, `");
-                Fault::new(format!("unknown key; other learners take it, but this one has only `{keys}`"))
-                    .on_key()
+                "other learners take it".into()
             }
-            _ => Fault::unknown_key(key, &solver.keys().collect::<Vec<_>>()),
-        }
+            _ => return Fault::unknown_key(key, &solver.keys().collect::<Vec<_>>()),
+        };
+        let keys = solver.keys().collect::<Vec<_>>().join("`, `");
+        Fault::new(format!("unknown key; {others}, but this one has only `{keys}`")).on_key()
     }
 }

@@ -179,12 +179,13 @@ fn chart(
     declutter(&mut series);
     let points = || series.iter().flat_map(|series| &series.points);
     let ceiling = ceiling(metric, &series);
+    let shown = || points().filter(|point| point.mean <= ceiling);
     // Over three decades, a linear ruler would show all but the largest means as 0.
-    let means = extent(points().map(|point| point.mean).filter(|&mean| mean <= ceiling));
+    let means = extent(shown().map(|point| point.mean));
     let log = means.is_some_and(|(low, high)| low > 0.0 && high >= 1e3 * low);
     let y = Ruler::around(
         metric,
-        points().flat_map(Point::heights).filter(|&y| y <= ceiling && (!log || y > 0.0)),
+        shown().flat_map(Point::heights).filter(|&y| y <= ceiling && (!log || y > 0.0)),
         log,
     )?;
     let x = along.ruler(points().map(|point| point.x).collect())?;

@@ -147,11 +147,14 @@ fn means(frame: &Frame, points: &[Point]) -> Vec<Vec<(f64, f64)>> {
     points.split(|point| !point.mean.is_finite()).map(stroke).collect()
 }
 
-/// An outline around each stretch of finite intervals.
+/// An outline around each stretch of finite intervals. One that has blown up would only tint the whole chart.
 fn bands(frame: &Frame, points: &[Point]) -> Vec<Vec<(f64, f64)>> {
     let outline = |stretch: &[Point]| {
         let back = stretch.iter().rev().map(|point| frame.point(point.x, point.high));
         stretch.iter().map(|point| frame.point(point.x, point.low)).chain(back).collect()
     };
-    points.split(|point| !(point.low.is_finite() && point.high.is_finite())).map(outline).collect()
+    let is_finite = |point: &Point| point.low.is_finite() && point.high.is_finite();
+    let is_blown_up =
+        |point: &Point| point.low < frame.y.low && point.mean > frame.y.low && !frame.y.holds(point.mean);
+    points.split(|point| !is_finite(point) || is_blown_up(point)).map(outline).collect()
 }

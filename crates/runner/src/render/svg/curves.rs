@@ -99,19 +99,24 @@ impl CurveSet {
         Ok(Self { by_steps, telling, changes, optima, curves: Vec::new() })
     }
 
-    fn is_in_own_unit(&self, change: Budget) -> bool {
-        matches!(change, Budget::Steps(_)) == self.by_steps
-    }
-
-    /// Where a change comes along x. One in the other unit comes at another place in each run, and this is their mean.
+    /// Where a change comes along x. Unless it waits for an episode and x counts those, that is another place in
+    /// each run, and this is about their mean.
     fn place_of(&self, change: Budget) -> f64 {
-        let (Budget::Episodes(count) | Budget::Steps(count)) = change;
-        if self.is_in_own_unit(change) {
-            return count as f64;
-        }
         let reached = |curve: &Curve| {
-            let point = curve.other_unit.iter().position(|&reached| reached >= count as f64)?;
-            Some(curve.points[0][point].x)
+            let (xs, other) = (&curve.points[0], &curve.other_unit);
+            match (change, self.by_steps) {
+                (Budget::Episodes(count), false) => Some(count as f64),
+                // It waits for the episode under way, which half the runs end in this window.
+                (Budget::Steps(count), true) => {
+                    let due = xs.partition_point(|point| point.x < count as f64);
+                    let before = due.checked_sub(1).map_or(0.0, |last| other[last]);
+                    let window = other.iter().position(|&episodes| episodes >= before + 0.5)?;
+                    Some(if window == due { count as f64 } else { xs[window - 1].x.midpoint(xs[window].x) })
+                }
+                (Budget::Episodes(count) | Budget::Steps(count), _) => {
+                    Some(xs[other.iter().position(|&reached| reached >= count as f64)?].x)
+                }
+            }
         };
         let places: Vec<f64> = self.curves.iter().filter_map(reached).collect();
         if places.is_empty() { f64::INFINITY } else { places.iter().sum::<f64>() / places.len() as f64 }
@@ -131,7 +136,8 @@ impl CurveSet {
         let end = extent(series.iter().flat_map(|series| &series.points).map(|point| point.x))
             .unwrap_or_default()
             .1;
-        let is_exact = self.changes.iter().all(|&change| self.is_in_own_unit(change));
+        let is_exact =
+            !self.by_steps && self.changes.iter().all(|change| matches!(change, Budget::Episodes(_)));
         let name = if is_exact { "world changes" } else { "world changes, on average" };
         let changes: Vec<f64> =
             self.changes.iter().map(|&change| self.place_of(change)).take_while(|&x| x < end).collect();

@@ -38,7 +38,14 @@ pub fn draw_tiles(svg: &mut Svg, board: &Board<'_>, heat: &Heat<'_>, has_free_co
         match feature {
             Feature::Wall => {}
             _ if cell.terminal || !cell.exists => {
-                let (first, second) = if name.is_empty() { (reward, name) } else { (name, reward) };
+                let estimate = exit_estimate(board, state, heat).filter(|_| side >= NUMBER_ROOM);
+                let (first, second) = match (name.is_empty(), estimate) {
+                    (true, estimate) => {
+                        (reward, estimate.map(|value| format!("V = {value}")).unwrap_or_default())
+                    }
+                    (false, Some(value)) => (format!("{name} {reward}"), format!("V = {value}")),
+                    (false, None) => (name, reward),
+                };
                 let lift = if second.is_empty() { 0.0 } else { -0.14 };
                 large.write(svg, board.within(state, 0.0, lift), Anchor::Middle, &first);
                 let second_line = Lettering { size: (0.27 * side).min(15.0), bold: false, ..large };
@@ -62,6 +69,13 @@ pub fn draw_tiles(svg: &mut Svg, board: &Board<'_>, heat: &Heat<'_>, has_free_co
         }
     }
     strokes.draw(svg);
+}
+
+/// The run's value of an exit, if that is not what the exit pays.
+fn exit_estimate(board: &Board<'_>, state: usize, heat: &Heat<'_>) -> Option<String> {
+    let (cell, value) = (board.picture.world.cell(state), board.picture.values[state]);
+    let [estimate, reward] = [value, cell.reward?].map(|number| heat.scale.digits(number));
+    (cell.on_leave && value.is_finite() && estimate != reward).then_some(estimate)
 }
 
 /// The edge of a cell that can be stood on, if its feature has one.
@@ -147,7 +161,7 @@ pub fn draw_jumps(svg: &mut Svg, board: &Board<'_>) {
     svg.path(&arcs, &pen(mix(Feature::Jump.colour(), rgb(0), 0.15), 2.2));
 }
 
-/// How the route is drawn where it holds the items in view, and where it holds others or jumps.
+/// How the route is drawn where it holds the items in view, and where it holds others, jumps or mostly stays put.
 pub fn route_styles(side: f64) -> [String; 2] {
     let width = (0.16 * side).clamp(3.5, 10.0);
     // Where it is wider than a cell, the walls that it runs along must show through.
@@ -167,10 +181,11 @@ pub fn draw_route(svg: &mut Svg, board: &Board<'_>, lift: f64) {
         let jumps = offset(step).0.abs().max(offset(step).1.abs()) > 1 && world.cell(step[0]).wind.is_none();
         jumps || world.held(step[0]) != board.picture.held
     };
-    let steps: Vec<&[usize]> = route.states.windows(2).filter(|step| step[0] != step[1]).collect();
-    for stretch in steps.chunk_by(|a, b| is_dotted(a) == is_dotted(b)) {
-        let legs = stretch.chunk_by(|a, b| offset(a) == offset(b)).map(|leg| leg[leg.len() - 1][1]);
-        let corners: Vec<usize> = [stretch[0][0]].into_iter().chain(legs).collect();
+    let steps = route.states.windows(2).zip(&route.steps).filter(|(ends, _)| ends[0] != ends[1]);
+    let steps: Vec<_> = steps.map(|(ends, step)| (ends, step.mostly_stays || is_dotted(ends))).collect();
+    for stretch in steps.chunk_by(|a, b| a.1 == b.1) {
+        let legs = stretch.chunk_by(|a, b| offset(a.0) == offset(b.0)).map(|leg| leg[leg.len() - 1].0[1]);
+        let corners: Vec<usize> = [stretch[0].0[0]].into_iter().chain(legs).collect();
         let kept = spread(corners.len(), 2 + MOST_CORNERS * stretch.len() / steps.len());
         let mut line: Stroke = kept.map(|at| board.within(corners[at], 0.0, -lift)).collect();
         // It stops at the edge of an ending, so that the name there stays clear.
@@ -181,6 +196,6 @@ pub fn draw_route(svg: &mut Svg, board: &Board<'_>, lift: f64) {
                 0.46 * board.side / (last.0 - before.0).abs().max((last.1 - before.1).abs()).max(board.side);
             *last = (last.0 + share * (before.0 - last.0), last.1 + share * (before.1 - last.1));
         }
-        svg.path([line], &route_styles(board.side)[usize::from(is_dotted(stretch[0]))]);
+        svg.path([line], &route_styles(board.side)[usize::from(stretch[0].1)]);
     }
 }

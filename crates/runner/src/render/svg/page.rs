@@ -69,7 +69,8 @@ pub(super) fn draw(
     panels.extend(terrain.map(|scale| ("terrain", first, Layer::Terrain, scale)));
 
     let (columns, (width, height), largest) = layout(first, panels.len(), layer);
-    let caption_height = if panels.len() > 1 { CAPTION_HEIGHT } else { 0.0 };
+    let has_captions = panels.iter().any(|(caption, ..)| !caption.is_empty());
+    let caption_height = if has_captions { CAPTION_HEIGHT } else { 0.0 };
     // Captions are bold, and so wider.
     let widest_caption = panels.iter().map(|(caption, ..)| 1.12 * text_width(caption)).fold(0.0, f64::max);
     let (mut right, mut bottom, mut side) = (0.0, TOP, largest);
@@ -102,11 +103,18 @@ pub(super) fn draw(
     terrain.into_iter().for_each(|scale| key.colour_bar(&mut svg, "step reward", scale));
     if layer == Layer::ActionValues && first.world.is_grid() {
         key.line(&mut svg, &best_style(largest), "best action");
-    } else if all().any(|picture| picture.route.as_ref().is_some_and(|route| !route.actions.is_empty())) {
+    } else if all().any(|picture| picture.route.as_ref().is_some_and(|route| !route.steps.is_empty())) {
         let [solid, dotted] = route_styles(side.min(40.0));
         key.line(&mut svg, &solid, "likeliest route");
         if first.world.holdings() > 1 {
             key.line(&mut svg, &dotted, "while holding other items");
+        }
+        if all()
+            .flat_map(|picture| &picture.route)
+            .flat_map(|route| &route.steps)
+            .any(|step| step.mostly_stays)
+        {
+            key.line(&mut svg, &dotted, "where it mostly stays put");
         }
     }
     draw_tile_key(&mut svg, &mut key, all().filter(|picture| picture.world.is_grid()));

@@ -13,6 +13,7 @@ use crate::folder::ResultFile;
 use crate::render::picture::Picture;
 use crate::report::Results;
 use crate::scenario::{Cursor, Scenario, Selection};
+use crate::store::record::RunStatus;
 
 /// The most runs that are drawn side by side.
 pub(super) const MOST_PANELS: usize = 12;
@@ -63,8 +64,10 @@ pub(super) fn draw(
     // The routes need the tables, which take about as long to build as the rows do to read.
     let (rows, tables) =
         rayon::join(|| read(results, &worlds), || Vec::from_iter(worlds.values().map(World::shared_table)));
+    let stopped = stopped_early(results, &runs)?;
     for ((run, rows), table) in rows?.into_iter().zip(tables) {
-        pictures.insert(run, picture(scenario, run, rows, &table, &mut notes)?.holding(held)?);
+        let picture = picture(scenario, run, rows, &table, &mut notes)?.holding(held)?;
+        pictures.insert(run, if stopped.contains(&run) { picture.stopped_early() } else { picture });
     }
     let is_small = |value: f64| value != 0.0 && value.abs() < 1e-4;
     if results.manifest.format == 1 && pictures.values().flat_map(Picture::shaded_values).any(is_small) {
@@ -78,13 +81,26 @@ pub(super) fn draw(
     let page = |title: &str| Svg::new(&format!("{}: {title}", scenario.name), &subtitle);
     drawings.add("values", page::draw(page("values and policy"), &panels, Layer::Values, notes.clone()));
 
-    panels.retain(|(_, picture)| picture.q_values.iter().any(|q| !q.is_nan()));
+    let without = panels.extract_if(.., |(_, picture)| picture.q_values.iter().all(|q| q.is_nan()));
+    notes.extend(without.map(|(caption, _)| format!("{caption} keeps no action values.")));
     if panels.iter().any(|(_, picture)| !page::fits_action_values(picture, panels.len())) {
         drawings.skip("q-values", "The cells are too small to be cut into a part for each action.");
     } else if !panels.is_empty() {
         drawings.add("q-values", page::draw(page("action values"), &panels, Layer::ActionValues, notes));
     }
     Ok(())
+}
+
+/// Those of `runs` that a limit on iterations stopped.
+fn stopped_early(results: &Results, runs: &[u64]) -> Result<Vec<u64>, Error> {
+    let (mut reader, mut stopped) = (results.read(ResultFile::Runs)?, Vec::new());
+    for run in 0..=runs.iter().copied().max().unwrap_or(0) {
+        reader.advance()?;
+        if runs.contains(&run) && reader.text("status") == RunStatus::Limit.name() {
+            stopped.push(run);
+        }
+    }
+    Ok(stopped)
 }
 
 /// What all the runs share, and what sets each apart.

@@ -7,7 +7,7 @@ use super::grid::styled;
 use crate::render::feature::Feature;
 use crate::render::naming::place;
 use crate::render::picture::Picture;
-use crate::render::route::Stop;
+use crate::render::route::{Step, Stop};
 use crate::render::scale::{Scale, VALUES, style_on};
 use crate::wording::{counted, one_line, short};
 
@@ -56,7 +56,6 @@ impl Picture {
         };
         let rows = states.into_iter().map(|state| {
             let cell = self.world.cell(state);
-
             let actions: Vec<String> =
                 self.best_actions(state).map(|action| one_line(names[action])).collect();
             line([
@@ -74,17 +73,18 @@ impl Picture {
     fn route_note(&self) -> Option<String> {
         let (world, route, names) = (&self.world, self.route.as_ref()?, self.world.action_names());
         let mut parts = Vec::new();
-        let steps: Vec<(usize, &[usize])> =
-            route.actions.iter().copied().zip(route.states.windows(2)).collect();
+        let steps: Vec<(Step, &[usize])> = route.steps.iter().copied().zip(route.states.windows(2)).collect();
         let takes = |ends: &[usize]| world.held(ends[0]) != world.held(ends[1]);
         let has_choice = |ends: &[usize]| !self.arrows[ends[0]].is_empty();
         for stretch in steps.chunk_by(|a, b| a.0 == b.0 && !takes(a.1) && has_choice(a.1) == has_choice(b.1))
         {
-            let (action, ends) = stretch[stretch.len() - 1];
-
+            let (Step { action, mostly_stays }, ends) = stretch[stretch.len() - 1];
             let mut part = if has_choice(ends) { one_line(names[action]) } else { "any action".to_owned() };
             if stretch.len() > 1 {
                 part += &format!(" x{}", stretch.len());
+            }
+            if mostly_stays {
+                part += " (mostly stays put)";
             }
             if let Some(item) = world.with_held(ends[1], 0).filter(|_| takes(ends)) {
                 part += &format!(" (takes {})", one_line(world.cell(item).tile));

@@ -9,7 +9,7 @@ use crate::render::naming::place;
 use crate::render::picture::{Picture, check_held};
 use crate::run::notes;
 use crate::scenario::Output;
-use crate::store::record::{Measures, Record, States, Work};
+use crate::store::record::{Measures, Record, RunStatus, States, Work};
 use crate::wording::{counted, one_line, short};
 
 /// How [`Lab::show`](crate::Lab::show) draws.
@@ -42,6 +42,8 @@ pub fn show(pick: Pick<'_>, held: usize, options: &ShowOptions) -> Result<String
     picture.q_values = q_values.unwrap_or_default();
     if pick.solver.horizon().is_some() {
         picture = picture.without_route();
+    } else if record.status == RunStatus::Limit {
+        picture = picture.stopped_early();
     }
 
     let Drawn { lines, notes, key } = picture.drawn(width, options.colour);
