@@ -178,12 +178,8 @@ impl Mdp {
         workspace: &RefCell<Workspace>,
         total: impl FnOnce(&Needs<'_>) -> T,
     ) -> T {
-        let states = self.table.states();
-        // Picking a chain's part out of that order takes a tenth as long, for each state, as ordering the chain.
-        let can_share = states >= SHARE_DISSECTION_FROM && 10 * count > states;
         let place = |node: u32| Some(places[node as usize]).filter(|&place| place != NOWHERE);
-        let dissection =
-            || can_share.then(|| self.dissection()).flatten().map(|whole| whole.restricted(place));
+        let dissection = || self.dissection_for(count).map(|whole| whole.restricted(place));
         total(&Needs {
             wanted,
             dissection: &dissection,
@@ -194,8 +190,12 @@ impl Mdp {
         })
     }
 
-    /// An order of elimination that suits every policy.
-    fn dissection(&self) -> Option<&Dissection> {
+    /// An order of elimination that suits every policy, if a chain of `count` nodes gains from sharing it.
+    pub fn dissection_for(&self, count: usize) -> Option<&Dissection> {
+        // Picking a chain's part out of that order takes a tenth as long, for each state, as ordering the chain.
+        if self.table.states() < SHARE_DISSECTION_FROM || 10 * count <= self.table.states() {
+            return None;
+        }
         let find = || {
             let mut edges = Csr::with_capacity(self.nodes(), 4 * self.nodes());
             for node in 0..self.nodes() {

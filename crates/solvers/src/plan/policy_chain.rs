@@ -50,7 +50,7 @@ impl<'m> PolicyChain<'m> {
     pub fn wandering(self, can_end: impl Fn(usize) -> bool) -> Option<Self> {
         self.nodes.iter().all(|&node| can_end(node as usize)).then(|| {
             // The shared order takes much memory to find, which the amounts can have if that is done first.
-            self.with_needs(|needs| (needs.dissection)());
+            self.mdp.dissection_for(self.nodes.len());
             Self { wanders_to_an_end: true, ..self }
         })
     }
