@@ -29,9 +29,9 @@
 #![warn(missing_docs)]
 
 mod csr;
+mod hint;
 pub mod learn;
 mod linear;
-
 pub mod plan;
 mod policy_text;
 mod progress;

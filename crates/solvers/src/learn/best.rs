@@ -53,6 +53,8 @@ static MEMBERS: [[u8; 8]; 256] = {
 };
 
 /// A number below 16 that tells `word % 12`, in two instructions: the first bits of the fraction of `word / 12`.
+///
+/// Rounding the multiplier up adds under 2^-32 to that fraction, which never takes a twelfth to the next sixteenth.
 #[inline(always)]
 const fn twelfth(word: u32) -> usize {
     ((word as u64).wrapping_mul(u64::MAX / 12 + 1) >> 60) as usize
@@ -71,7 +73,7 @@ static PICKS: [[u8; 16]; 16] = {
 
 /// The one of `actions` whose place among them is `word` modulo their number; action 0 if there are none.
 ///
-/// They are among the first `width`. Unlike their own bits, that is the same at every step, so its branch is foreseen.
+/// They are among the first `width`. Unlike their own bits, that is the same at every step, so its branch is predicted.
 #[inline(always)]
 pub(super) fn pick(actions: ActionSet, width: usize, word: u32) -> usize {
     if width <= 4 {

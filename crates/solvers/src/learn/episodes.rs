@@ -14,7 +14,7 @@ use super::sampler::Sampler;
 use super::stream::{StepWords, Stream};
 use super::tally::{Rewards, Tally};
 use super::training::Training;
-use crate::simd::unusual;
+use crate::hint::unusual;
 
 /// The episodes of one run: their outcomes, truncation, changes of table, budget, totals and curve.
 ///

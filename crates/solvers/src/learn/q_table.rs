@@ -8,7 +8,7 @@ use super::agent::{Estimate, Transition, Update};
 use super::best::max;
 use super::initial_q::InitialQ;
 use super::stream::Stream;
-use crate::simd::unusual;
+use crate::hint::unusual;
 
 /// A value for each state and action, indexed by `(state, action)`.
 ///

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::schedule::Schedule;
-use crate::simd::unusual;
+use crate::hint::unusual;
 
 /// The longest list of powers: 8 MB.
 const MOST_POWERS: usize = 1 << 20;

@@ -7,7 +7,7 @@
 use gridworld_core::ActionSet;
 
 use super::chacha::{BATCH, Words, generate, generate_transposed};
-use crate::simd::unusual;
+use crate::hint::unusual;
 
 /// How many values a word has.
 pub(super) const WORDS: f64 = (1u64 << 32) as f64;

@@ -18,7 +18,7 @@ use super::stream::Stream;
 use super::trace::{Step, Tracer};
 use super::training::{ABREAST, Training};
 use super::vectors::vectors;
-use crate::simd::unusual;
+use crate::hint::unusual;
 
 /// Above this many states times actions, runs go one at a time. An agent may keep several tables of 8 MB each.
 const MOST_PAIRS_ABREAST: usize = 1 << 20;

@@ -23,9 +23,8 @@ use crate::learn::rate::Rate;
 use crate::learn::schedule::{Schedule, Unbounded};
 use crate::learn::stream::Stream;
 
-/// The agent of [`ActorCritic`].
-#[derive(Clone, Debug)]
-pub struct ActorCriticAgent<const N: usize = 0> {
+/// The agent of [`ActorCritic`]. `N` is as in a `TdControl`.
+struct ActorCriticAgent<const N: usize> {
     values: Vec<f64>,
     preferences: QTable<N>,
     alpha: Rate,

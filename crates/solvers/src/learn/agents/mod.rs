@@ -14,7 +14,7 @@ mod q_learning;
 mod sarsa;
 mod td;
 
-pub use actor_critic::{ActorCritic, ActorCriticAgent};
+pub use actor_critic::ActorCritic;
 pub use double_q_learning::{DoubleQLearning, DoubleQLearningAgent};
 pub use dyna_q::{DynaQ, DynaQAgent};
 pub use expected_sarsa::{ExpectedSarsa, ExpectedSarsaAgent};

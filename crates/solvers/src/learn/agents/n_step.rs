@@ -9,13 +9,13 @@ use gridworld_core::input::Fraction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::hint::unusual;
 use crate::learn::agent::{Agent, Choice, End, Estimate, Explanation, Transition, Update};
 use crate::learn::control::TdControl;
 use crate::learn::explore::Exploration;
 use crate::learn::failure::Failure;
 use crate::learn::memory::{LateUpdates, MOST_WAITING, Span, StoredStep};
 use crate::learn::stream::Stream;
-use crate::simd::unusual;
 
 pub(super) const N_STEP_REMARK: &str = "An update is made n steps after its row, or when the episode is over. Its \
     reward is the discounted sum over those steps, and its gamma is raised to their number.";

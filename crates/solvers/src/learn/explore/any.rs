@@ -4,9 +4,9 @@ use super::epsilon_greedy::EpsilonGreedy;
 use super::exploration::Exploration;
 use super::softmax::Softmax;
 use super::ucb::Ucb;
+use crate::hint::unusual;
 use crate::learn::agent::Choice;
 use crate::learn::stream::Stream;
-use crate::simd::unusual;
 
 /// A branch that always goes one way costs less than compiling every agent three times.
 #[derive(Clone, Debug)]

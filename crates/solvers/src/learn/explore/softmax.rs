@@ -75,7 +75,7 @@ impl Weights {
 
     #[inline(always)]
     pub fn set(&mut self, values: &[f64], scale: f64) {
-        // Kernels are calls, so each is given as little as it needs.
+        // Compiled on its own, the case of four is short enough to be inlined.
         match <&[f64; 4]>::try_from(values) {
             Ok(four) => with_four_lanes!(self.level, simd => self.set_with(simd, four, scale)),
             Err(_) => with_four_lanes!(self.level, simd => self.set_with(simd, values, scale)),

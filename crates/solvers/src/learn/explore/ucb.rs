@@ -68,31 +68,43 @@ impl Exploration for Ucb {
     fn count(&mut self, state: usize, action: usize) {
         let (counts, own) = (self.counts.row_mut(state), FIRST_ACTION + action);
         let (visits, tries) = (counts[0] + 1.0, counts[own + self.actions] + 1.0);
+        let root_of_log = listed(visits).map_or_else(|| root_of_log(visits), |roots| roots[0]);
+        counts[own] = listed(tries).map_or_else(|| 1.0 / tries.sqrt(), |roots| roots[1]);
         // It stays above 0, so that an untried action's bound stays infinite.
-        (counts[0], counts[1]) = (visits, self.c * roots(visits)[0] + 1e-290);
-        (counts[own], counts[own + self.actions]) = (roots(tries)[1], tries);
+        (counts[0], counts[1], counts[own + self.actions]) = (visits, self.c * root_of_log + 1e-290, tries);
     }
 }
 
-/// `[sqrt(ln n), 1 / sqrt(n)]` for a whole `n`. They take as long as the rest of a step, so all runs share a list.
+#[cold]
+fn root_of_log(n: f64) -> f64 {
+    libm::log(n).sqrt()
+}
+
+/// `[sqrt(ln n), 1 / sqrt(n)]` for a whole `n` up to a million. They take as long as the rest of a step, so all
+/// runs share a list.
 #[inline(always)]
-fn roots(n: f64) -> [f64; 2] {
-    // Pages of 16 KB are filled as they are needed, up to 16 MB.
+fn listed(n: f64) -> Option<[f64; 2]> {
+    // Pages of 16 KB are filled as they are needed.
     const PAGE: usize = 1 << 10;
     static PAGES: [OnceLock<Box<[[f64; 2]; PAGE]>>; 1 << 10] = [const { OnceLock::new() }; _];
-    #[cold]
-    fn work_out(n: f64) -> [f64; 2] {
-        [libm::log(n).sqrt(), 1.0 / n.sqrt()]
-    }
-    // Adding 2^52 leaves a whole number in the low bits, which is quicker than a cast that checks its range.
-    const TWO_TO_52: f64 = (1u64 << 52) as f64;
-    let whole = ((n + TWO_TO_52).to_bits() - TWO_TO_52.to_bits()) as usize;
-    match PAGES.get(whole / PAGE) {
-        Some(page) => {
-            let first = whole - whole % PAGE;
-            page.get_or_init(move || Box::new(std::array::from_fn(|at| work_out((first + at) as f64))))
-                [whole % PAGE]
+    // Adding this leaves a whole number in the low bits, which is quicker than a cast that checks its range.
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    let whole = ((n + SHIFT).to_bits() - SHIFT.to_bits()) as usize;
+    let (page, at) = (whole / PAGE, whole % PAGE);
+    let roots = |n: f64| [root_of_log(n), 1.0 / n.sqrt()];
+    let fill = move || Box::new(std::array::from_fn(|at| roots((page * PAGE + at) as f64)));
+    Some(PAGES.get(page)?.get_or_init(fill)[at])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_page_has_its_own_roots() {
+        for n in [1.0, 1023.0, 1024.0, 70_001.0, 1_048_575.0] {
+            assert_eq!(listed(n), Some([libm::log(n).sqrt(), 1.0 / n.sqrt()]));
         }
-        None => work_out(n),
+        assert_eq!(listed(1_048_576.0), None);
     }
 }

@@ -2,9 +2,9 @@
 
 use gridworld_core::{MAX_ACTIONS, limits};
 
+use crate::hint::unusual;
 use crate::learn::agent::{Transition, Update};
 use crate::learn::q_table::QTable;
-use crate::simd::unusual;
 
 /// The most steps that wait for their returns: 384 MB of them. A longer return is cut, and bootstraps.
 pub(in crate::learn) const MOST_WAITING: usize = 1 << 24;

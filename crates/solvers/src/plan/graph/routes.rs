@@ -10,8 +10,8 @@ use super::predecessors::{Incoming, Predecessors};
 use super::radix_heap::{RadixHeap, key_of};
 use crate::Progress;
 use crate::csr::Csr;
+use crate::hint::prefetch;
 use crate::plan::rounding::{ROUNDING, largest, rounded_up};
-use crate::simd::prefetch;
 
 /// States are reported in batches of this many, since threads share the counter.
 const BATCH: u64 = 1 << 16;
