@@ -29,6 +29,7 @@
 #![warn(missing_docs)]
 
 mod csr;
+mod float;
 mod hint;
 pub mod learn;
 mod linear;

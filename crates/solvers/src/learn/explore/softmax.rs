@@ -8,6 +8,7 @@ use fearless_simd::{Level, f64x4, prelude::*, u64x4};
 use gridworld_core::{MAX_ACTIONS, Table};
 
 use super::exploration::Exploration;
+use crate::float::ROUND;
 use crate::learn::agent::Choice;
 use crate::learn::best::{max, unrolled};
 use crate::learn::rate::Rate;
@@ -121,8 +122,6 @@ impl Weights {
 /// that a state's actions can share one vector.
 #[inline(always)]
 fn exp<S: Simd>(x: f64x4<S>) -> f64x4<S> {
-    // Adding this rounds to a whole number, which is left in the low bits.
-    const ROUND: f64 = (3u64 << 51) as f64;
     // Its 21 low bits are 0, so that whole multiples of it are exact.
     const LN_2_HIGH: f64 = f64::from_bits(std::f64::consts::LN_2.to_bits() >> 21 << 21);
     // The rest of ln 2.

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use gridworld_core::{ActionSet, MAX_ACTIONS, Table};
 
 use super::exploration::Exploration;
+use crate::float::ROUND;
 use crate::learn::agent::Choice;
 use crate::learn::best::{greedy, max, pick, unrolled};
 use crate::learn::q_table::QTable;
@@ -87,9 +88,8 @@ fn listed(n: f64) -> Option<[f64; 2]> {
     // Pages of 16 KB are filled as they are needed.
     const PAGE: usize = 1 << 10;
     static PAGES: [OnceLock<Box<[[f64; 2]; PAGE]>>; 1 << 10] = [const { OnceLock::new() }; _];
-    // Adding this leaves a whole number in the low bits, which is quicker than a cast that checks its range.
-    const SHIFT: f64 = (1u64 << 52) as f64;
-    let whole = ((n + SHIFT).to_bits() - SHIFT.to_bits()) as usize;
+    // This is quicker than a cast, which checks its range.
+    let whole = ((n + ROUND).to_bits() - ROUND.to_bits()) as usize;
     let (page, at) = (whole / PAGE, whole % PAGE);
     let roots = |n: f64| [root_of_log(n), 1.0 / n.sqrt()];
     let fill = move || Box::new(std::array::from_fn(|at| roots((page * PAGE + at) as f64)));

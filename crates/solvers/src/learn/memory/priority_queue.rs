@@ -3,7 +3,7 @@
 //! It is a tournament tree: each item has a leaf, and each node holds the highest key below it. Every path has the
 //! same length, so no branch depends on a priority. A heap's mispredicted branches take twice as long.
 
-use crate::learn::best::larger;
+use crate::learn::best::{larger, max};
 
 /// The children of a node: one cache line.
 const CHILDREN: usize = 8;
@@ -58,8 +58,7 @@ impl PriorityQueue {
 
     #[inline(always)]
     fn highest(&self, group: usize) -> f64 {
-        // In pairs, they would be loaded as vectors, which must wait for a key that has just been stored.
-        self.keys.as_chunks::<CHILDREN>().0[group].into_iter().reduce(larger).unwrap_or_default()
+        max(&self.keys.as_chunks::<CHILDREN>().0[group])
     }
 }
 

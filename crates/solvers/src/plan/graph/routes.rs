@@ -10,6 +10,7 @@ use super::predecessors::{Incoming, Predecessors};
 use super::radix_heap::{RadixHeap, key_of};
 use crate::Progress;
 use crate::csr::Csr;
+use crate::float::ROUND;
 use crate::hint::prefetch;
 use crate::plan::rounding::{ROUNDING, largest, rounded_up};
 
@@ -44,8 +45,7 @@ impl Routes {
     /// No step that goes on costs less than `least_step`, which may be 0.
     pub fn new(table: &Table, predecessors: &Predecessors, least_step: f64, progress: &Progress) -> Self {
         // States whose costs are less than a step apart cannot improve each other, so they need no order (Dinitz,
-        // 1978). Adding this rounds a count of such steps to a whole one. The limits keep that count finite.
-        const ROUND: f64 = (3u64 << 51) as f64;
+        // 1978). So the key is a whole count of such steps. The limits keep that count finite.
         let (scale, shift) =
             if least_step * MAGNITUDE >= 1.0 { (1.0 / least_step, ROUND) } else { (1.0, 0.0) };
         let key_of = |cost: f64| key_of(cost * scale + shift);
