@@ -127,6 +127,22 @@ fn errors_that_blow_up_do_not_flatten_the_others() {
 }
 
 #[test]
+fn nor_do_their_intervals() {
+    // Runs blow up by very different amounts, so the interval of their mean reaches far below 0.
+    let lab = Lab::plotted(
+        "world = { map = 'L.........S.........R', gamma = 1, moves = ['left', 'right'] }\n\
+         tiles = { L = { reward = -1, terminal = true }, R = { reward = 1, terminal = true } }\n\
+         td = { policy = 'uniform', episodes = 10, traces = 'accumulating', lambda = 0.9, seeds = 30 }\n\
+         sweep.td.alpha = { from = 0, to = 1, step = 0.1 }\noutput.curve_value_error = true",
+        "",
+    );
+    assert!(lab.csv("results/case/summary.csv")[10].number("value_error_mean") > 1e9);
+    let numbers: Vec<f64> =
+        lab.svg("lines-td.alpha").texts().iter().filter_map(|text| text.parse().ok()).collect();
+    assert!(numbers.len() > 5 && numbers.iter().all(|number| (0.0..=1.0).contains(number)), "{numbers:?}");
+}
+
+#[test]
 fn any_numeric_column_is_a_metric() {
     let lab = Lab::plotted(
         "world = { map = 'S...', gamma = 0.9 }\ntiles.G = { reward = 1, terminal = true }\n\
