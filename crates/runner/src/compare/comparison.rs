@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use solvers::registry::Role;
 
+use super::budgets::Budgets;
 use super::contender::{Chosen, Contender, Sample};
 use crate::condition::Condition;
 use crate::error::Error;
 use crate::folder::ResultFile;
 use crate::report::{CsvReader, Interval, Labels, Results};
-use crate::scenario::{Configuration, Cursor, Scenario, Selection};
+use crate::scenario::{Configuration, Scenario, Selection};
 
 /// The figures of which less is better.
 const COSTS: [&str; 9] = [
@@ -93,7 +94,7 @@ pub fn compare<'s>(results: &'s Results, options: &CompareOptions) -> Result<Com
     };
 
     let (mut entrants, mut optimum) = (Entrants::new(), f64::NAN);
-    let (mut cursor, mut first_budget) = (Cursor::new(scenario), None);
+    let (mut budgets, mut first_budget) = (Budgets::new(scenario), None);
     for at in scenario.numbering.configurations() {
         let (is_picked, mut sample) = (selection.has(&at), Sample::default());
         // A figure that does not apply to a solver is empty, but so is one that its runs failed to give.
@@ -112,8 +113,8 @@ pub fn compare<'s>(results: &'s Results, options: &CompareOptions) -> Result<Com
         }
         let ends_world = at.runs.end % scenario.numbering.runs_per_world == 0;
         if applies {
-            if let Some(training) = cursor.solver(&at)?.training() {
-                comparison.budgets_differ |= *first_budget.get_or_insert(training.budget) != training.budget;
+            if let Some(budget) = budgets.of(&at)? {
+                comparison.budgets_differ |= *first_budget.get_or_insert(budget) != budget;
             }
             let coordinates = scenario.numbering.coordinates(&at).enumerate();
             let value = coordinates

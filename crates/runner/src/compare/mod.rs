@@ -1,5 +1,6 @@
 //! Compares the solvers of a finished sweep, each at its best settings.
 
+mod budgets;
 mod comparison;
 mod contender;
 mod table;

@@ -141,3 +141,14 @@ fn unequal_budgets_are_pointed_out() {
     assert!(lab.run("compare results/case").contains("different budgets"));
     assert!(!lab.run("compare results/case --where episodes=5").contains("different budgets"));
 }
+
+#[test]
+fn a_budget_that_goes_with_the_world_is_read_in_each() {
+    let lab = Lab::new(&format!(
+        "{HAZARD}[q_learning]\nepisodes = 5\n[sarsa]\n[sweep]\nworld.slip = [0, 0.2]\nsarsa.episodes = [5, 50]\n\
+         together = [['world.slip', 'sarsa.episodes']]"
+    ));
+    lab.run("sweep case.toml");
+    assert!(lab.run("compare results/case").contains("different budgets"));
+    assert!(!lab.run("compare results/case --where slip=0").contains("different budgets"));
+}
